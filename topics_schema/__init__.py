@@ -1,0 +1,1 @@
+"""Every record that is stored or sent. Light enough for any producer to import."""
