@@ -1,0 +1,1 @@
+"""The state folder: RocksDB keys, atomic writes and the format version."""

@@ -1,0 +1,61 @@
+"""Carries commands to whichever process is writing, as files in the state folder."""
+
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct, json
+
+from stream_clda.errors import UserError
+from topics_schema.commands import Command
+
+
+class _Reply(Struct):
+    message: str
+    refused: bool = False
+
+
+class Inbox:
+    def __init__(self, state_folder: Path) -> None:
+        self._folder = state_folder / "commands"
+
+    def post(self, command: Command) -> str:
+        """Leave a command, and return the ticket for its reply."""
+        ticket = f"{time.time_ns()}-{uuid.uuid4().hex}"
+        self._folder.mkdir(exist_ok=True)
+        self._publish(f"{ticket}.command", command)
+        return ticket
+
+    def withdraw(self, ticket: str) -> None:
+        (self._folder / f"{ticket}.command").unlink(missing_ok=True)
+
+    def reply(self, ticket: str) -> str | None:
+        """The writer's answer, if it has come. A refusal is raised."""
+        path = self._folder / f"{ticket}.reply"
+        if not path.exists():
+            return None
+        reply = json.decode(path.read_bytes(), type=_Reply)
+        path.unlink()
+        if reply.refused:
+            raise UserError(reply.message)
+        return reply.message
+
+    def answer(self, execute: Callable[[Command], str]) -> None:
+        """Execute each waiting command at most once, oldest first."""
+        for path in sorted(self._folder.glob("*.command")):
+            try:
+                request = path.read_bytes()
+                path.unlink()
+            except FileNotFoundError:  # withdrawn meanwhile
+                continue
+            try:
+                reply = _Reply(execute(json.decode(request, type=Command)))
+            except UserError as refusal:
+                reply = _Reply(str(refusal), refused=True)
+            self._publish(f"{path.stem}.reply", reply)
+
+    def _publish(self, name: str, record: Struct) -> None:
+        draft = self._folder / f"{name}.draft"
+        draft.write_bytes(json.encode(record))
+        draft.replace(self._folder / name)

@@ -1,0 +1,81 @@
+"""One state folder, and all of its tables."""
+
+from pathlib import Path
+from typing import Self
+
+from stream_clda.errors import UserError
+from stream_clda.store.archive import Archive
+from stream_clda.store.database import Database
+from stream_clda.store.log import DecisionLog
+from stream_clda.store.records import Counts, Progress, Provisional, Segment
+from stream_clda.store.table import Table
+from stream_clda.store.word_index import WordIndex
+from topics_schema.models import Assignments, SegmentId
+from topics_schema.posts import Rejection
+from topics_schema.settings import ModelSettings
+
+FORMAT_VERSION = 1
+
+
+class Store:
+    """Open it for writing in one place at a time, and for reading anywhere.
+
+    A reader sees the state as it was when opened, until `database.catch_up()`.
+    """
+
+    def __init__(self, folder: Path, *, writable: bool = False) -> None:
+        if not writable:
+            require_state(folder)
+        self.folder = folder
+        self.database = database = Database(folder, writable=writable)
+        self.transaction = database.transaction
+        self.archive = Archive(database)
+        self.log = DecisionLog(database)
+        self.word_index = WordIndex(database)
+        self.segments: Table[Segment] = Table(database, b"S", Segment)
+        self.unfitted: Table[Segment] = Table(database, b"Q", Segment)
+        self.unsealed: Table[SegmentId] = Table(database, b"q", SegmentId)
+        self.assignments: Table[Assignments] = Table(database, b"G", Assignments)
+        self.rejections: Table[Rejection] = Table(database, b"R", Rejection)  # by number
+        self.positions: Table[str] = Table(database, b"I", str)  # by source key
+        self.counts: Table[Counts] = Table(database, b"N", Counts)
+        self.progress: Table[Progress] = Table(database, b"H", Progress)
+        self.provisional: Table[Provisional] = Table(database, b"O", Provisional)
+        self.saved_settings: Table[ModelSettings] = Table(database, b"Z", ModelSettings)
+        try:
+            self._check_format(Table(database, b"F", int))
+        except UserError:
+            self.close()
+            raise
+
+    def _check_format(self, version: Table[int]) -> None:
+        found = version.get()
+        if found is None and self.database.writable:
+            with self.transaction():
+                version.put((), FORMAT_VERSION)
+        elif found not in (None, FORMAT_VERSION):
+            raise UserError(
+                f"The state in {self.folder} has format {found}, and this release reads format "
+                f"{FORMAT_VERSION}. Upgrade stream-clda."
+            )
+
+    @property
+    def settings(self) -> ModelSettings:
+        return self.saved_settings.get() or ModelSettings()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def require_state(folder: Path) -> None:
+    if not Database.exists(folder):
+        raise UserError(
+            f"There is no state in {folder}. Make one with `stream-clda run INPUT`, "
+            "or name its folder with --state."
+        )
