@@ -1,0 +1,36 @@
+"""How this package's loops become machine code."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first call, without the GIL, and keep the code on disk.
+
+    A kernel works on the arrays that it is given. It cannot allocate, so it counts no references.
+    """
+    dispatcher = numba.njit(_nrt=False, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable, so every process compiles
+        dispatcher.enable_caching()
+    return cast(_Function, dispatcher)
+
+
+def step(function: _Function) -> _Function:
+    """Compile as a part of the kernels that call it."""
+    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def has_code(function: Any) -> bool:
+    """Whether a kernel has been compiled for this machine, by this process or an earlier one."""
+    if function.signatures:
+        return True
+    index = getattr(function._cache, "_cache_file", None)
+    machine = function.targetctx.codegen().magic_tuple()
+    return index is not None and any(key[1] == machine for key in index._load_index())
