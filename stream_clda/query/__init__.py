@@ -1,0 +1,1 @@
+"""The one read model: every table, export and route gets its figures here."""

@@ -1,0 +1,66 @@
+"""Life events, as they were announced."""
+
+from collections.abc import Collection, Iterator
+
+from stream_clda.query.history import Tally
+from stream_clda.query.records import EventRow, Page, page_of
+from stream_clda.query.view import View, id_text
+from topics_schema.decisions import Event
+
+
+def list_events(
+    view: View,
+    *,
+    kinds: Collection[str] = (),
+    topic: str | None = None,
+    newest_first: bool = False,
+    offset: int = 0,
+    limit: int | None = None,
+) -> Page[EventRow]:
+    """Events in the order of their announcement. Hidden topics' show only when asked for."""
+    if topic is None:
+        events = view.cached("events", lambda: _not_hidden(view))
+    else:
+        events = events_of(view, view.find(topic))
+    events = [event for event in events if not kinds or event.kind in kinds]
+    page = page_of(events[::-1] if newest_first else events, offset, limit)
+    return Page([event_row(view, event) for event in page.items], page.total, page.next_offset)
+
+
+def every_event(view: View) -> Iterator[Event]:
+    return view.store.log.events.scan(high=view.state.sequence + 1)
+
+
+def events_of(view: View, topic_id: int) -> list[Event]:
+    log, sequence = view.store.log, view.state.sequence
+    found = {e.id: e for part in view.parts(topic_id) for e in log.events_of(part, sequence)}
+    return sorted(found.values(), key=lambda event: event.time)
+
+
+def events_in(view: View, window: Tally) -> list[Event]:
+    """It reads only that window's decisions, unless the window came after later ones."""
+    log = view.store.log
+    before, after = log.state_at(window.end - 1), log.state_at(window.end)
+    last = min(after.sequence, view.state.sequence)
+    in_order = after.time == window.end
+    events = log.events.scan(before.sequence + 1, last + 1) if in_order else every_event(view)
+    return [event for event in events if event.time == window.start]
+
+
+def event_row(view: View, event: Event) -> EventRow:
+    return EventRow(
+        id=event.id,
+        time=view.iso(event.time),
+        kind=event.kind,
+        topic=str(event.topic),
+        related=id_text(event.related),
+        current_topic=id_text(view.resolve(event.topic)),
+        label=view.overlay.labels.get(event.topic) or event.label,
+        words=event.words,
+        evidence=event.evidence,
+    )
+
+
+def _not_hidden(view: View) -> list[Event]:
+    hidden = view.overlay.hidden
+    return [e for e in every_event(view) if not hidden or view.resolve(e.topic) not in hidden]

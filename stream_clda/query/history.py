@@ -1,0 +1,84 @@
+"""Global topics' sizes, window by window: the sums behind every share and count."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+
+from stream_clda.query.records import WindowRow
+from stream_clda.query.view import NotFoundError, View
+from stream_clda.times import FOREVER
+from topics_schema.decisions import Membership
+from topics_schema.models import SegmentId
+from topics_schema.posts import NO_TIME
+
+SHARE_DIGITS = 6
+
+
+@dataclass(slots=True)
+class Tally:
+    """Some segments, summed by global topic. A volume counts posts by the topic's weight."""
+
+    start: int = NO_TIME
+    end: int = NO_TIME
+    posts: int = 0
+    volumes: dict[int, float] = field(default_factory=dict)
+    counts: dict[int, int] = field(default_factory=dict)
+    segments: list[SegmentId] = field(default_factory=list)
+
+    def share(self, topic_id: int) -> float:
+        return self.share_of(self.volumes.get(topic_id, 0.0))
+
+    def share_of(self, volume: float) -> float:
+        return round(volume / self.posts, SHARE_DIGITS) if volume else 0.0
+
+
+def tally(view: View, memberships: Iterable[Membership]) -> Tally:
+    total = Tally()
+    volumes, counts, resolve = total.volumes, total.counts, view.resolve
+    for membership in memberships:
+        total.start, total.end = membership.segment.start, membership.segment.end
+        total.posts += membership.posts
+        total.segments.append(membership.segment)
+        worded = membership.posts - membership.empty
+        for member in membership.members:
+            if (topic_id := resolve(member.topic)) is not None:
+                volumes[topic_id] = volumes.get(topic_id, 0.0) + member.share * worded
+                counts[topic_id] = counts.get(topic_id, 0) + member.posts
+    return total
+
+
+def by_window(view: View, memberships: Iterable[Membership]) -> Iterator[Tally]:
+    for _, same in groupby(memberships, lambda membership: membership.segment.start):
+        yield tally(view, sorted(same, key=lambda membership: membership.segment))
+
+
+def history(view: View) -> list[Tally]:
+    """Every window that holds a post, oldest first."""
+    return view.cached("history", lambda: list(by_window(view, view.memberships())))
+
+
+def windows_up_to(view: View, time: int, count: int) -> list[Tally]:
+    """The last windows that start by a time, oldest first. It reads no others."""
+    newest_first = by_window(view, view.memberships(end=time + 1, backwards=True))
+    return list(islice(newest_first, count))[::-1]
+
+
+def window_at(view: View, time: str | None = None) -> Tally:
+    """The window that holds a time. By default it is "now", which is empty in a new state."""
+    if time is None:
+        now = view.state.windows[-1].start if view.state.windows else FOREVER
+        return next(iter(windows_up_to(view, now, 1)), Tally())
+    moment = view.parse(time)
+    for window in windows_up_to(view, moment, 1):
+        if moment < window.end or window.end == NO_TIME:
+            return window
+    raise NotFoundError(f"No modelled window holds {time}. Choose a time that has posts.")
+
+
+def window_row(view: View, window: Tally) -> WindowRow:
+    return WindowRow(view.iso(window.start), view.iso(window.end), window.posts)
+
+
+def list_windows(view: View) -> list[WindowRow]:
+    """The windows that hold a post. The model as known after one is the view at its end."""
+    return view.cached("windows", lambda: [window_row(view, each) for each in history(view)])

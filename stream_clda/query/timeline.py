@@ -1,0 +1,100 @@
+"""Shares and counts over time, by topic, theme or group."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from stream_clda.query.history import Tally, by_window, history, window_row
+from stream_clda.query.records import Series, Timeline
+from stream_clda.query.themes import theme_labels
+from stream_clda.query.view import View
+from stream_clda.times import FOREVER
+from topics_schema.posts import NO_TIME
+
+
+def timeline(
+    view: View,
+    by: Literal["theme", "topic"] = "theme",
+    *,
+    topics: Sequence[str] = (),
+    theme: str | None = None,
+    group: str | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    limit: int = 30,
+) -> Timeline:
+    """The largest `limit` series in the windows that overlap [start, end).
+
+    `topics` and `theme` narrow the topics, and `group` the posts.
+    """
+    windows = between(view, history(view) if group is None else _of_group(view, group), start, end)
+    chosen = choose_topics(view, windows, topics, theme)
+    if by == "topic":
+        line_of = {topic_id: topic_id for topic_id in chosen}
+        labels = {topic_id: view.label(topic_id) for topic_id in chosen}
+    else:
+        line_of = {topic_id: view[topic_id].theme for topic_id in chosen}
+        labels = theme_labels(view, chosen)
+    sizes: Counter[int] = Counter()
+    for topic_id, line in line_of.items():
+        sizes[line] += view[topic_id].activity.posts
+    lines = {line: labels[line] for line, _ in sizes.most_common(limit)}
+    kept = {topic_id: line for topic_id, line in line_of.items() if line in lines}
+    return draw(view, [_regrouped(window, kept) for window in windows], lines)
+
+
+def choose_topics(
+    view: View, windows: Iterable[Tally], topics: Sequence[str], theme: str | None
+) -> list[int]:
+    """The topics named, or else all that show in these windows; of one theme if it is given."""
+    if topics:
+        chosen: Iterable[int] = map(view.find, topics)
+    else:
+        chosen = sorted(set().union(*(window.volumes for window in windows)) - view.overlay.hidden)
+    return [each for each in chosen if theme is None or str(view[each].theme) == theme]
+
+
+def between(view: View, windows: list[Tally], start: str | None, end: str | None) -> list[Tally]:
+    low = NO_TIME if start is None else view.parse(start)
+    high = FOREVER if end is None else view.parse(end)
+    return [
+        each for each in windows if each.end == NO_TIME or (low < each.end and each.start < high)
+    ]
+
+
+def draw(view: View, windows: list[Tally], labels: Mapping[int, str]) -> Timeline:
+    """A series for each label, from the tallies' figures under the same key."""
+    points = with_gaps(windows)
+    series = [
+        Series(
+            str(key),
+            label,
+            [point.share(key) if point.posts else None for point in points],
+            [point.counts.get(key, 0) if point.posts else None for point in points],
+        )
+        for key, label in labels.items()
+    ]
+    return Timeline([window_row(view, point) for point in points], series)
+
+
+def with_gaps(windows: list[Tally]) -> list[Tally]:
+    """One empty tally stands for each run of empty windows, however long."""
+    points: list[Tally] = []
+    for window in windows:
+        if points and points[-1].end < window.start:
+            points.append(Tally(points[-1].end, window.start))
+        points.append(window)
+    return points
+
+
+def _of_group(view: View, group: str) -> list[Tally]:
+    return list(by_window(view, (m for m in view.memberships() if m.segment.group == group)))
+
+
+def _regrouped(window: Tally, line_of: dict[int, int]) -> Tally:
+    lines = Tally(window.start, window.end, window.posts)
+    for topic_id, volume in window.volumes.items():
+        if (line := line_of.get(topic_id)) is not None:
+            lines.volumes[line] = lines.volumes.get(line, 0.0) + volume
+            lines.counts[line] = lines.counts.get(line, 0) + window.counts[topic_id]
+    return lines
