@@ -18,6 +18,7 @@ class ReadOptions:
     time_required: bool = True  # if not, an input without times gives `NO_TIME`
     timezone: str = "UTC"  # of times that name none
     date_order: Literal["day-first", "month-first"] | None = None
+    encoding: str | None = None  # of text files; by default it is detected
     languages: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
 

@@ -1,0 +1,156 @@
+"""Times in the spellings that exports use, as microseconds."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from stream_clda.sources.records import AmbiguityError, RecordError
+from stream_clda.times import DAY, SECOND, to_micros
+
+DateOrder = Literal["day-first", "month-first"]
+
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
+_COMPACT_DATE = re.compile(r"(1[789]|20)\d\d(0[1-9]|1[012])[0-3]\d(\d{6})?")  # 20200301
+_DAY_AND_MONTH = re.compile(r"(?<![\w:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
+_CLOCK = re.compile(
+    r"(?:(?<=[\sT])|^(?=\d\d?:))([01]?\d|2[0-3])[:.h]([0-5]\d)"
+    r"(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)"
+)
+# JavaScript writes "GMT+0100 (CET)", which dateutil would take for an hour west, as POSIX does.
+_AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|(?<=\d) \([\w ]+\)$")
+_ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+}
+_SPREADSHEET_DAYS = range(20_000, 80_000)  # counted from 1899-12-30, so 1954 to 2119
+_LONGEST = 80
+_ORDER_FIX = "Add --date-order day-first or --date-order month-first"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class TimeReader:
+    """`settle` is asked for the order of day and month, when a date first needs it."""
+
+    def __init__(
+        self, zone: str = "UTC", settle: Callable[[], DateOrder | None] = lambda: None
+    ) -> None:
+        self._zone = ZoneInfo(zone)
+        self._settle = settle
+        self._parse_cached = lru_cache(2**16)(self._parse)
+
+    def read(self, value: Any) -> int:
+        try:
+            if type(value) is not str:
+                return self._from_number(value)
+            if value[4:5] != "-":
+                return self._from_text(value.strip())
+            try:
+                moment = datetime.fromisoformat(value)
+            except ValueError:
+                return self._from_text(value.strip())
+            if moment.tzinfo is None:
+                moment = moment.replace(tzinfo=self._zone)
+            return (moment - _EPOCH) // _MICROSECOND
+        except RecordError:
+            raise
+        except (ValueError, OverflowError):
+            raise RecordError(f"its time {str(value)[:_LONGEST]!r} cannot be read") from None
+
+    def _from_number(self, number: Any) -> int:
+        """The size of a number tells its unit."""
+        if type(number) not in (int, float):
+            raise ValueError
+        size = abs(number)
+        if 1e8 <= size < 1e11:
+            return round(number * SECOND)
+        if _COMPACT_DATE.fullmatch(digits := str(number)):
+            return self._local(datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}"))
+        if size >= 1e17:
+            return int(number) // 1000
+        if size >= 1e5:
+            return round(number * (SECOND if size < 1e11 else 1000 if size < 1e14 else 1))
+        if int(number) in _SPREADSHEET_DAYS:
+            seconds = round(number * DAY / SECOND)
+            return self._local(datetime(1899, 12, 30) + timedelta(seconds=seconds))
+        if number not in range(1000, 3000):
+            raise ValueError
+        return self._local(datetime(int(number), 1, 1))
+
+    def _from_text(self, text: str) -> int:
+        if len(text) > _LONGEST:
+            raise ValueError
+        if number := _NUMBER.fullmatch(text):
+            whole = number.lastindex is None
+            return self._from_number(int(text) if whole else float(text.replace(",", ".")))
+        clock = _CLOCK.search(text)
+        if not clock:
+            return self._local(self._parse_cached(text))
+        # dateutil is slow, so it reads each half day once, and the clock is added to that.
+        hour, minute, second, fraction = clock.groups("0")
+        half, hours = divmod(int(hour), 12)
+        start = self._parse_cached(f"{text[: clock.start()]}{12 * half:02}:00{text[clock.end() :]}")
+        seconds = hours * 3600 + int(minute) * 60 + int(second)
+        return self._local(start + timedelta(0, seconds, int(fraction[:6].ljust(6, "0"))))
+
+    def _parse(self, text: str) -> datetime:
+        from dateutil import parser
+
+        moment = parser.parse(
+            _AROUND_OFFSET.sub("", text),
+            default=datetime.min,
+            dayfirst=self._is_day_first(text),
+            tzinfos=_named_zone,
+        )
+        if moment.year == datetime.min.year:
+            raise ValueError
+        return moment
+
+    def _is_day_first(self, text: str) -> bool:
+        date = _DAY_AND_MONTH.search(text)
+        if not date or int(date[1]) == int(date[3]):
+            return False
+        own = _order_shown(date)
+        order = self._settle() or own
+        if order is None:
+            raise AmbiguityError(f"the date {date[0]} could be day or month first. {_ORDER_FIX}")
+        if own not in (None, order):
+            raise RecordError(f"its date {date[0]} is not {order}")
+        return order == "day-first"
+
+    def _local(self, moment: datetime) -> int:
+        return to_micros(moment if moment.tzinfo else moment.replace(tzinfo=self._zone))
+
+
+def date_order_of(values: Iterable[Any]) -> DateOrder | None:
+    """The order that a whole column shows, by a day past the 12th."""
+    examples = {
+        _order_shown(date): date[0]
+        for value in values
+        if isinstance(value, str) and (date := _DAY_AND_MONTH.search(value[:_LONGEST]))
+    }
+    examples.pop(None, None)
+    if len(examples) > 1:
+        both = " and ".join(examples.values())
+        raise AmbiguityError(f"the dates {both} put day and month in both orders. {_ORDER_FIX}")
+    return next(iter(examples), None)
+
+
+def _order_shown(date: re.Match[str]) -> DateOrder | None:
+    first, second = int(date[1]), int(date[3])
+    if second <= 12 < first <= 31:
+        return "day-first"
+    return "month-first" if first <= 12 < second <= 31 else None
+
+
+def _named_zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name is None:
+        return None
+    if name not in _ZONE_HOURS:
+        raise RecordError(f"its time zone {name} is unknown, or has several meanings")
+    return timezone(timedelta(hours=_ZONE_HOURS[name]))
