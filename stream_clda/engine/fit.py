@@ -1,0 +1,104 @@
+"""Fits one segment. The result is a pure function of its set of posts and the settings."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from stream_clda.lda.fit import fit_lda
+from stream_clda.store.archive import digest_of, post_keys
+from stream_clda.store.state import Store
+from stream_clda.store.word_index import Postings
+from stream_clda.text.phrases import find_phrases
+from stream_clda.text.tokens import Tokens, tokenise
+from stream_clda.topics.corpus import Corpus, corpus_of
+from stream_clda.topics.local import describe
+from stream_clda.topics.method import method_of
+from stream_clda.topics.terms import Floats, Ints
+from topics_schema.models import NO_LOCAL_TOPIC, Assignments, LocalModel, LocalTopic, SegmentId
+from topics_schema.posts import Post
+from topics_schema.settings import ModelSettings
+
+_canonical = attrgetter("time", "id", "text")
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: LocalModel
+    assignments: Assignments
+    postings: Postings
+
+    def save(self, store: Store) -> None:
+        """Stage what the merger's decision does not hold."""
+        store.assignments.put(self.model.segment, self.assignments)
+        store.word_index.put(self.model.segment, self.postings)
+
+
+def fit_segment(
+    segment: SegmentId, revision: int, posts: list[Post], settings: ModelSettings, threads: int = 1
+) -> Fitted:
+    posts = sorted(posts, key=_canonical)
+    keys = post_keys(posts)
+    tokens = tokens_of(posts, settings)
+    counts = tokens.counts()
+    corpus = corpus_of(tokens, counts, method_of(settings))
+    usable = int(np.count_nonzero(np.diff(tokens.offsets)))
+    topics, leading, weights = _local_topics(tokens, corpus, keys, usable, settings, threads)
+    model = LocalModel(
+        segment,
+        revision,
+        digest_of(keys),
+        len(posts),
+        len(posts) - usable,
+        len(tokens.words),
+        topics,
+    )
+    assignments = Assignments(  # NO_DOCUMENT, as an index, finds the appended value
+        b"".join(keys),
+        np.append(leading, NO_LOCAL_TOPIC)[corpus.documents].tolist(),
+        np.rint(100 * np.append(weights, 0)).astype(int)[corpus.documents].tolist(),
+        corpus.originals.tolist(),
+    )
+    return Fitted(model, assignments, _postings(tokens, counts))
+
+
+def index_posts(posts: list[Post], settings: ModelSettings) -> Postings:
+    """The word index that fitting these posts gives."""
+    tokens = tokens_of(sorted(posts, key=_canonical), settings)
+    return _postings(tokens, tokens.counts())
+
+
+def tokens_of(posts: list[Post], settings: ModelSettings) -> Tokens:
+    texts, langs = [post.text for post in posts], [post.lang for post in posts]
+    return tokenise(texts, langs, settings.stop_words)
+
+
+def _local_topics(
+    tokens: Tokens,
+    corpus: Corpus,
+    keys: list[bytes],
+    usable: int,
+    settings: ModelSettings,
+    threads: int,
+) -> tuple[list[LocalTopic], Ints, Floats]:
+    if not corpus.counts.nnz:
+        return [], np.zeros(0, np.intp), np.zeros(0)
+    method = method_of(settings)
+    fit = fit_lda(
+        corpus.counts,
+        min(settings.local_topics or corpus.suitable_topics, len(corpus.copies)),
+        sweeps=settings.iterations,
+        alpha=method.alpha,
+        beta=method.beta,
+        seed=settings.seed,
+        threads=threads,
+    )
+    phrases = find_phrases(tokens, corpus.originals == np.arange(len(keys)))
+    return describe(fit, corpus, phrases, keys, usable, method)
+
+
+def _postings(tokens: Tokens, counts: csr_matrix) -> Postings:
+    by_word = counts.tocsc()
+    offsets, posts = by_word.indptr.astype("<u4"), by_word.indices.astype("<u4")
+    return Postings(tokens.vocabulary, offsets.tobytes(), posts.tobytes())
