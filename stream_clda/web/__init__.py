@@ -1,0 +1,1 @@
+"""The web view, its JSON API and the offline report."""

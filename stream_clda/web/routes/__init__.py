@@ -1,0 +1,1 @@
+"""The JSON API. Every figure in it comes from `stream_clda.query`."""

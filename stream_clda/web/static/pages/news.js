@@ -1,0 +1,123 @@
+// One window's news and themes, as the Now and Replay pages show them.
+
+import { isReport } from "../api.js";
+import { themeColour, topicColour } from "../colours.js";
+import { csvButton } from "../csv.js";
+import { h } from "../dom.js";
+import { count, percent, plural, windowName } from "../format.js";
+import { currentRoute, link } from "../route.js";
+import { sparkline } from "../sparkline.js";
+import { badge, card, dot, meter, nothing, topicLink, wordLine } from "../widgets.js";
+
+const KINDS = {
+  new: ["New", "Nothing new in this window."],
+  surging: ["Surging", "No topic is far above its usual share."],
+  fading: ["Fading", "No topic is fading."],
+  returning: ["Returning", "No dormant topic came back."],
+};
+const SHOWN_AT_FIRST = 3;
+
+/** A count of posts that opens them. */
+export const postsLink = (text, topic, window, group) =>
+  isReport ? h("span", null, text) : h("a", { href: link(`posts/${topic}`, { window, group }) }, text);
+
+export function highlights(now) {
+  return h(".news", null, Object.keys(KINDS).map((kind) => column(kind, now)));
+}
+
+function column(kind, now) {
+  const [[title, quiet], found] = [KINDS[kind], now[kind]];
+  const items = found.map((each) => highlight(each, now.window));
+  const rest = items.splice(SHOWN_AT_FIRST);
+  return h(
+    `section.card.${kind}`,
+    null,
+    h("h2", null, title, h("span.muted", null, count(found.length))),
+    found.length ? h("ul.lines", null, items) : nothing(quiet),
+    rest.length > 0 &&
+      h("details", null, h("summary.small", null, `${rest.length} more`), h("ul.lines", null, rest)),
+  );
+}
+
+function highlight({ topic, sparkline: shares, quotation }, window) {
+  const posts = postsLink(plural(topic.window_posts, "post"), topic.id, window.start);
+  return h(
+    "li.highlight",
+    { "data-key": topic.id },
+    topicLink(topic),
+    h(
+      ".spread",
+      null,
+      h("span.small", null, posts, h("span.muted", null, ` · ${percent(topic.share)}`)),
+      sparkline(shares, topicColour(topic.id)),
+    ),
+    quotation && h("blockquote", { dir: "auto" }, quotation.text),
+  );
+}
+
+export function themes(now) {
+  const largest = Math.max(...now.themes.map(({ share }) => share));
+  const rows = (theme) =>
+    theme.topics.map(({ id, label, share, window_posts: posts, words }) => ({
+      theme: theme.label, topic: id, label, share, posts, words: words.join(" "),
+    }));
+  return card(
+    {
+      title: "Themes",
+      note: "By share of the window. Open one to see its topics.",
+      tools: csvButton("themes", () => now.themes.flatMap(rows)),
+    },
+    now.themes.map((each) => theme(each, largest, now)),
+    !now.themes.length && nothing("This window has too few posts to form a topic."),
+  );
+}
+
+function theme({ id, label, share, posts, topics }, largest, now) {
+  return h(
+    "details.theme",
+    { "data-key": id, open: currentRoute().options.theme === id },
+    h(
+      "summary.theme-row",
+      null,
+      h("span.topic", null, dot(themeColour(id)), h("span", null, label, " ", size(topics))),
+      meter(share / largest, themeColour(id)),
+      h("span.number", null, percent(share)),
+      h("span.number.muted", null, count(posts)),
+    ),
+    h("ul", null, topics.map((each) => member(each, largest, now))),
+  );
+}
+
+const size = (topics) => h("span.muted.small.nowrap", null, plural(topics.length, "topic"));
+
+/** A topic's state is today's, so it is left out of an earlier window. */
+function member(topic, largest, { window, next }) {
+  const state = !next && topic.state !== "active" && badge(topic.state);
+  return h(
+    "li.theme-row",
+    { "data-key": topic.id },
+    h("div", null, topicLink(topic), " ", state, h("p.muted.small.clipped", null, wordLine(topic.words, 10))),
+    meter(topic.share / largest, topicColour(topic.id)),
+    h("span.number", null, percent(topic.share)),
+    h("span.number", null, postsLink(count(topic.window_posts), topic.id, window.start)),
+  );
+}
+
+export function openWindow({ window, topics }) {
+  const line = (topic) =>
+    h(
+      "li.weighed",
+      { "data-key": topic.id },
+      topicLink(topic),
+      h("span.number.muted", null, `≈ ${percent(topic.weight)}`),
+    );
+  return card(
+    {
+      title: "Open window",
+      note: `${windowName(window.start)} · ${plural(window.posts, "post")} so far`,
+      tools: badge("provisional"),
+    },
+    h("ul.lines", null, topics.slice(0, 10).map(line)),
+    h("p.muted.small", null, "Estimated from known topics. New ones appear when it closes."),
+  );
+}

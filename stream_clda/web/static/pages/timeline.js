@@ -1,0 +1,77 @@
+// Timeline: themes and topics over time.
+
+import { get, isReport } from "../api.js";
+import { themeColour, topicColour } from "../colours.js";
+import { h } from "../dom.js";
+import { windowName } from "../format.js";
+import { changed, go, link } from "../route.js";
+import { MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
+import { card, dot, menu, nothing, pageHead, toggle, topicLink } from "../widgets.js";
+import { allWindows, windowChoices } from "../windows.js";
+import { groupComparison } from "./groups.js";
+import { lifespans } from "./lifespans.js";
+import { waiting } from "./now.js";
+
+export async function drawTimeline({ options }, { settings }) {
+  const { theme, group, start, end } = options;
+  const by = options.by === "topic" ? "topic" : "theme";
+  const [timeline, windows, lives, groups] = await Promise.all([
+    get("timeline", { by, theme, group, start, end }),
+    allWindows(),
+    lifespans(options),
+    settings.segment_by && get("groups"),
+  ]);
+  if (!windows.length) return waiting(await get("now"));
+  const lead = "Drag across the chart to zoom. Click a bar to see what is behind it.";
+  return [
+    pageHead("Timeline", lead, !isReport && filters(windows, groups, options)),
+    curves(timeline, by, options),
+    groups && groupComparison(groups, settings.segment_by),
+    lives,
+  ];
+}
+
+function filters(windows, groups, { start, end, group }) {
+  const named = (each) => [each.group, each.group];
+  return [
+    groups && menu("Group", "group", group, [["", "All groups"], ...groups.groups.filter((g) => g.group).map(named)]),
+    windows[0].start && [
+      menu("From", "start", start, [["", "From the start"], ...windowChoices(windows)]),
+      menu("To", "end", end, [["", "To the newest"], ...windowChoices(windows, "end")]),
+    ],
+    (start || end) && h("a.button", { href: changed({ start: null, end: null }) }, "Zoom out"),
+  ];
+}
+
+function curves(timeline, by, options) {
+  const { windows, series } = timeline;
+  const span = [windows[0], windows.at(-1)].map((each) => windowName(each?.start));
+  const title = by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
+  const drawn = seriesChart(timeline, {
+    label: `${title} over time`,
+    measure: measureIn(options),
+    style: options.style,
+    colour: ({ id }) => (by === "theme" ? themeColour : topicColour)(id),
+    onpoint: ({ id }, { start }) => go(behind(by, id, start, options.group)),
+    onzoom: isReport ? null : (start, end) => go(changed({ start, end })),
+  });
+  const tools = [
+    toggle("by", { theme: "Themes", topic: "Topics" }, { theme: null }),
+    toggle("measure", MEASURES),
+    toggle("style", { stacked: "Stacked", lines: "Lines" }),
+    seriesDownloads("timeline", timeline),
+  ];
+  return card(
+    { key: "curves", title, note: [...new Set(span)].join(" to "), tools },
+    series.length ? h(".tall", null, drawn) : nothing("No topic falls in this range."),
+    h(".legend", null, series.map(by === "theme" ? themeLink : (each) => topicLink(each))),
+  );
+}
+
+function behind(by, id, window, group) {
+  if (by === "topic") return isReport ? link(`topic/${id}`) : link(`posts/${id}`, { window, group });
+  return isReport ? changed({ by: "topic", theme: id }) : link("now", { window, theme: id });
+}
+
+const themeLink = ({ id, label }) =>
+  h("a.topic", { href: changed({ by: "topic", theme: id }) }, dot(themeColour(id)), h("span", null, label));

@@ -1,0 +1,122 @@
+// Topic: one global topic in full.
+
+import { get, isReport } from "../api.js";
+import { themeColour, topicColour } from "../colours.js";
+import { csvButton } from "../csv.js";
+import { h } from "../dom.js";
+import { count, moment, percent, plural, shown, windowName } from "../format.js";
+import { original } from "../post-list.js";
+import { go, link } from "../route.js";
+import { MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
+import { badge, card, dot, figures, meter, nothing, pageHead, toggle } from "../widgets.js";
+import { groupName } from "./groups.js";
+import { postsLink } from "./news.js";
+import { editing } from "./topic-edits.js";
+import { lifeEvents, localTopics, relatives, wordChange } from "./topic-history.js";
+
+export async function drawTopic({ id, options }, { settings }) {
+  const detail = await get(`topics/${encodeURIComponent(id)}`);
+  const { topic } = detail;
+  const [locals, change, edits, groups] = await Promise.all([
+    localTopics(detail, options),
+    topic.first_seen && wordChange(detail, options),
+    !isReport && !options.run && !options.at && editing(topic),
+    !isReport && settings.segment_by && get("groups/timeline", { topic: topic.id }),
+  ]);
+  const main = [curve(detail, options), groups && byGroup(groups, topic, settings, options), locals, examples(detail)];
+  return [
+    head(detail, id),
+    summary(topic),
+    h(
+      ".main-and-side",
+      null,
+      h(".stack", null, main),
+      h(".stack", null, words(detail), change, relatives(detail), lifeEvents(detail), edits),
+    ),
+  ];
+}
+
+function head({ topic, theme_label: theme }, asked) {
+  const title = h("span.topic", null, dot(topicColour(topic.id)), h("span", null, topic.label));
+  const lead = [
+    badge(topic.hidden ? "hidden" : topic.state),
+    ` Topic ${topic.id}, in the theme `,
+    h("a", { href: link("timeline", { by: "topic", theme: topic.theme }) }, theme),
+    asked !== topic.id && `. Topic ${asked} was merged into it.`,
+  ];
+  return pageHead(title, lead, !isReport && h("a.button", { href: link(`posts/${topic.id}`) }, "Read the posts"));
+}
+
+function summary(topic) {
+  const times = [
+    ["Born", windowName(topic.first_seen)],
+    ["Peak", postsLink(windowName(topic.peak), topic.id, topic.peak)],
+    ["Last seen", windowName(topic.last_seen)],
+  ];
+  return figures([
+    ["Posts", count(topic.posts)],
+    ["Share of the newest window", percent(topic.share)],
+    ...(topic.first_seen ? times : []),
+  ]);
+}
+
+function curve({ topic, curve: timeline }, options) {
+  return card(
+    {
+      title: "Over time",
+      note: !isReport && "Click a bar for its posts. Drag to zoom, double-click to go back.",
+      tools: [toggle("measure", MEASURES), seriesDownloads(`topic-${topic.id}`, timeline)],
+    },
+    seriesChart(timeline, {
+      label: "This topic over time",
+      measure: measureIn(options),
+      colour: () => topicColour(topic.id),
+      onpoint: (_, { start }) => isReport || go(link(`posts/${topic.id}`, { window: start })),
+    }),
+  );
+}
+
+function byGroup({ windows, series }, topic, { segment_by: field }, options) {
+  const timeline = { windows, series: series.map((each) => ({ ...each, label: groupName(each.id) })) };
+  const colour = (each) => themeColour(timeline.series.indexOf(each) + 2);
+  return card(
+    { title: `By ${field}`, tools: seriesDownloads(`topic-${topic.id}-groups`, timeline) },
+    seriesChart(timeline, {
+      label: "This topic in each group",
+      measure: measureIn(options),
+      style: "lines",
+      colour,
+      onpoint: ({ id }, { start }) => go(link(`posts/${topic.id}`, { window: start, group: id })),
+    }),
+    h(".legend", null, timeline.series.map((each) => h("span.topic", null, dot(colour(each)), each.label))),
+  );
+}
+
+function words({ topic, weights }) {
+  const entries = Object.entries(weights).sort(([a], [b]) => topic.words.indexOf(a) - topic.words.indexOf(b));
+  const heaviest = Math.max(...Object.values(weights));
+  const line = ([word, weight]) =>
+    h(
+      "li",
+      null,
+      isReport ? h("span.clipped", null, shown(word)) : h("a.clipped", { href: link("search", { q: shown(word) }) }, shown(word)),
+      meter(weight / heaviest, topicColour(topic.id)),
+      h("span.number.muted.small", null, percent(weight)),
+    );
+  const tools = csvButton(`topic-${topic.id}-words`, () => entries.map(([word, probability]) => ({ word, probability })));
+  return card({ title: "Words", note: "Most telling first, with their probability.", tools }, h("ul.words", null, entries.map(line)));
+}
+
+function examples({ topic, examples: posts }) {
+  const example = ({ text, time, url }) =>
+    h(
+      "li.post",
+      null,
+      h("p", { dir: "auto" }, text),
+      h(".row.muted.small", null, time && h("span", null, moment(time)), original(url)),
+    );
+  return card(
+    { title: "Typical posts", tools: !isReport && postsLink(`All ${plural(topic.posts, "post")}`, topic.id) },
+    posts.length ? h("ul.lines", null, posts.map(example)) : nothing("No post of this topic is stored."),
+  );
+}
