@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import convert, json, msgpack, to_builtins
 
 from stream_clda.errors import UserError
-from stream_clda.sources import exact, platforms
 from stream_clda.sources.dates import DateOrder, TimeReader, date_order_of
-from stream_clda.sources.fields import choose_fields, named_fields
+from stream_clda.sources.exact import read_exact
+from stream_clda.sources.fields import named_fields, time_keys
 from stream_clda.sources.filters import PostFilter
-from stream_clda.sources.plain import PlainShape, read_delete
-from stream_clda.sources.platforms import Shape
+from stream_clda.sources.plain import read_delete
 from stream_clda.sources.records import AmbiguityError, Chunk, Record, RecordError
+from stream_clda.sources.shapes import Shape, Wrapper, choose_shape, unwrap
 from stream_clda.sources.source import ReadOptions
 from stream_clda.sources.values import locate, parse_json, storable
 from stream_clda.times import DAY, now
@@ -26,8 +26,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+ByIndex = Callable[[int], str]
+
 _EARLIEST = -30_610_224_000_000_000  # the year 1000
 _EXCERPT = 200
+_MOST_CACHED_KEYS = 500
 
 
 class Decoder:
@@ -41,120 +44,116 @@ class Decoder:
         self._reread = reread
         self._times = TimeReader(options.timezone, lambda: self._date_order)
         self._filter = PostFilter(options)
-        self._paths = named_fields(options)
-        self._shape = lru_cache(1024)(self._choose_shape)
-        self._reported = False
+        self._paths = [name for name in named_fields(options) if "." in name]
+        self._shapes: dict[tuple[str, ...], Shape] = {}
+        self.reported = False  # whether the choice of fields is logged
         self.saw_group = False
 
     def decode(
-        self,
-        records: Sequence[Any],
-        place: Callable[[int], str],
-        fallback_id: Callable[[int], str] | None = None,
+        self, records: Sequence[Any], place: ByIndex, fallback_id: ByIndex | None = None
     ) -> Batch:
         """`place` and `fallback_id` take an index into `records`."""
         batch = Batch()
-        posts, latest = batch.posts, now() + DAY
-        for index, raw in enumerate(records):
-            first = len(posts)
-            try:
-                self._add(raw, batch)
-            except RecordError as error:
-                batch.rejected.append(self._rejection(error, raw, place(index)))
-            if len(posts) == first + 1:
-                post = posts[first]
-                if post.id and _EARLIEST <= post.time <= latest:
-                    continue
-            self._review(batch, first, place(index), fallback_id(index) if fallback_id else "")
-        return self._finish(batch)
-
-    def _add(self, record: Any, batch: Batch) -> None:
-        if type(record) is bytes:
-            record = parse_json(record)
-        if type(record) is not dict:
-            return self._add_other(record, batch)
-        if "op" in record and record["op"] == "delete":
-            return read_delete(record, batch)
-        if self._paths:
-            self._lift_paths(record)
-        if self._options.group_field:
-            return self._add_grouped(record, batch, self._options.group_field)
-        return self._shape(tuple(record))(record, batch)
-
-    def _add_other(self, record: Any, batch: Batch) -> None:
-        if isinstance(record, RecordError):
-            raise record
-        if record is None:
-            batch.ignored += 1
-        elif isinstance(record, str) and not self._options.time_required:
-            batch.posts.append(Post("", NO_TIME, record))
-        elif isinstance(record, str):
-            raise RecordError("it is a text with no time. Model such texts with --window none")
-        else:
-            raise RecordError("it is not an object with fields")
-
-    def _lift_paths(self, record: Record) -> None:
-        """Move the nested values that the options name to the top."""
-        for path in self._paths:
-            if "." in path and (found := locate(record, path)) and found[0] is not record:
-                record[path] = found[0].pop(found[1])
-
-    def _add_grouped(self, record: Record, batch: Batch, name: str) -> None:
-        found = locate(record, name)
-        group = {name: found[0][found[1]]} if found else {}
-        first = len(batch.posts)
-        self._shape(tuple(record))(record, batch)
-        for post in batch.posts[first:]:
-            own = {"lang": post.lang, "author": post.author} | (post.fields or {})
-            if not group and (found := locate(own, name)) and found[0][found[1]] is not None:
-                post.fields = (post.fields or {}) | {name: found[0][found[1]]}
-            elif group:
-                post.fields = (post.fields or {}) | group
-            else:
-                continue
-            self.saw_group = True
-
-    def _choose_shape(self, keys: tuple[str, ...]) -> Shape:
-        if exact.TAG in keys:
-            return exact.read_exact
-        shape = None if self._paths else platforms.recognise(keys)
-        if shape is None:
-            fields = choose_fields(keys, self._options)
-            shape = PlainShape(fields, self._times, self._options.time_required)
-        if not self._reported:
-            log.info("%s: %s", self._name, shape)
-            self._reported = True
-        return shape
-
-    def _review(self, batch: Batch, first: int, place: str, fallback_id: str) -> None:
-        """Check the times of one record's posts, and name those that have no id."""
-        posts, batch.posts[first:] = batch.posts[first:], []
-        for number, post in enumerate(posts):
-            if problem := _time_problem(post.time):
-                batch.rejected.append(self._rejection(RecordError(problem), post.text, place))
-                if post.version and batch.removals and batch.removals[-1].id == post.id:
-                    batch.removals.pop()  # a rejected edit leaves its post alone
-                continue
-            if fallback_id and not post.id:
-                post.id = f"{fallback_id}-{number}" if number else fallback_id
-            batch.posts.append(post)
-
-    def _rejection(self, error: RecordError, raw: Any, place: str) -> Rejection:
-        if self._reread and isinstance(error, AmbiguityError):
-            raise UserError(f"{self._name}, {place}: {error}.")
-        return Rejection(self._name, place, str(error), error.excerpt[:_EXCERPT] or _excerpt(raw))
-
-    def _finish(self, batch: Batch) -> Batch:
+        self._add_all(records, batch, place, fallback_id)
         try:
             msgpack.encode(batch)
         except (OverflowError, UnicodeEncodeError):
-            batch = convert(storable(to_builtins(batch)), Batch)
+            batch = convert(storable(to_builtins(batch), depth=-4), Batch)
         if unnamed := [post for post in batch.posts if not post.id]:
             self._content_ids.assign(unnamed)
         kept = self._filter.keep(batch.posts)
         batch.ignored += len(batch.posts) - len(kept)
         batch.posts = kept
         return batch
+
+    def _add_all(
+        self, records: Sequence[Any], batch: Batch, place: ByIndex, fallback_id: ByIndex | None
+    ) -> None:
+        posts, removals, latest = batch.posts, batch.removals, now() + DAY
+        for index, raw in enumerate(records):
+            count, removed = len(posts), len(removals)
+            try:
+                inner = self._add(raw, batch)
+                if len(posts) > count:
+                    post = posts[-1]
+                    if not _EARLIEST <= post.time <= latest:
+                        _check_time(post.time)
+                    if not post.id and fallback_id:
+                        post.id = fallback_id(index)
+                elif inner:
+                    inner_id = partial("{}-{}".format, fallback_id(index)) if fallback_id else None
+                    self._add_all(inner, batch, partial(_inner_place, place(index)), inner_id)
+            except RecordError as error:
+                shown = posts[-1].text if len(posts) > count else raw
+                del posts[count:], removals[removed:]
+                batch.rejected.append(self._rejection(error, shown, place(index)))
+
+    def _add(self, record: Any, batch: Batch) -> list[Any] | None:
+        """Add one item to the batch, or return the records inside this one."""
+        if type(record) is bytes:
+            record = parse_json(record)
+        if type(record) is not dict:
+            self._add_other(record, batch)
+            return record if type(record) is list else None
+        if "op" in record and record["op"] == "delete":
+            read_delete(record, batch)
+            return None
+        if len(record) == 1 and type(record.get("tweet")) is dict:  # an X archive's item
+            return unwrap(record)
+        if self._paths:
+            self._lift_paths(record)
+        keys = tuple(record)
+        shape = self._shapes.get(keys) or self._learn_shape(keys)
+        if self._options.group_field:
+            return self._add_grouped(shape, record, batch, self._options.group_field)
+        return shape(record, batch)
+
+    def _add_other(self, record: Any, batch: Batch) -> None:
+        if isinstance(record, RecordError):
+            raise record
+        if record is None or (type(record) is list and not record):
+            batch.ignored += 1
+        elif isinstance(record, str) and not self._options.time_required:
+            batch.posts.append(Post("", NO_TIME, str(record)))
+        elif isinstance(record, str):
+            raise RecordError("it is a text with no time. Model such texts with --window none")
+        elif not (type(record) is list and type(record[0]) is dict):
+            raise RecordError("it is not an object with fields")
+
+    def _lift_paths(self, record: Record) -> None:
+        """Move the nested values that the options name to the top."""
+        for path in self._paths:
+            if (found := locate(record, path)) and found[0] is not record:
+                record[path] = found[0].pop(found[1])
+
+    def _add_grouped(
+        self, shape: Shape, record: Record, batch: Batch, name: str
+    ) -> list[Any] | None:
+        group, count = _field(record, name), len(batch.posts)
+        inner = shape(record, batch)
+        for post in batch.posts[count:]:
+            fields = post.fields or {}
+            own = {"lang": post.lang, "author": post.author}
+            if group := group or _field({k: v for k, v in own.items() if v} | fields, name):
+                post.fields = fields | group
+                self.saw_group = True
+        return inner
+
+    def _learn_shape(self, keys: tuple[str, ...]) -> Shape:
+        shape = choose_shape(keys, self._options, self._times)
+        if not (self.reported or isinstance(shape, Wrapper) or shape is read_exact):
+            log.info("%s: %s", self._name, shape)
+            self.reported = True
+        if len(self._shapes) >= 2048:
+            self._shapes.clear()
+        if len(keys) <= _MOST_CACHED_KEYS:
+            self._shapes[keys] = shape
+        return shape
+
+    def _rejection(self, error: RecordError, raw: Any, place: str) -> Rejection:
+        if self._reread and isinstance(error, AmbiguityError):
+            raise UserError(f"{self._name}, {place}: {error}.")
+        return Rejection(self._name, place, str(error), error.excerpt[:_EXCERPT] or _excerpt(raw))
 
     @cached_property
     def _content_ids(self) -> "ContentIds":
@@ -166,22 +165,42 @@ class Decoder:
     def _date_order(self) -> DateOrder | None:
         if self._options.date_order or not self._reread:
             return self._options.date_order
-        return date_order_of(self._written_times(self._reread()))
+        records = (record for chunk in self._reread() for record in chunk.records)
+        keys_of = lru_cache(256)(partial(time_keys, options=self._options))
+        try:
+            return date_order_of(self._written_times(records, keys_of))
+        except AmbiguityError as error:
+            raise UserError(f"{self._name}: {error}.") from None
 
-    def _written_times(self, chunks: Iterable[Chunk]) -> Iterator[Any]:
-        for raw in (record for chunk in chunks for record in chunk.records):
+    def _written_times(
+        self, records: Iterable[Any], keys_of: Callable[[tuple[str, ...]], list[str]]
+    ) -> Iterator[Any]:
+        for raw in records:
             with suppress(RecordError):
                 record = parse_json(raw) if type(raw) is bytes else raw
                 if type(record) is dict:
                     self._lift_paths(record)
-                    if isinstance(shape := self._shape(tuple(record)), PlainShape):
-                        yield from shape.written_times(record)
+                    keys = keys_of(tuple(record))
+                    yield from map(record.get, keys)
+                    record = None if keys else unwrap(record)
+                if type(record) is list:
+                    yield from self._written_times(record, keys_of)
 
 
-def _time_problem(time: int) -> str | None:
-    if time > now() + DAY:
-        return "its time is more than a day ahead of the clock"
-    return "its time is before the year 1000" if time < _EARLIEST and time != NO_TIME else None
+def _check_time(time: int) -> None:
+    if time > _EARLIEST:
+        raise RecordError("its time is more than a day ahead of the clock")
+    if time != NO_TIME:
+        raise RecordError("its time is before the year 1000")
+
+
+def _field(record: Record, name: str) -> Record:
+    found = locate(record, name)
+    return {name: found[0][found[1]]} if found else {}
+
+
+def _inner_place(place: str, index: int) -> str:
+    return f"{place}, item {index + 1}"
 
 
 def _excerpt(raw: Any) -> str:

@@ -68,11 +68,17 @@ def named_fields(options: ReadOptions) -> list[str]:
     return [name for option in given if option for name in (option, *_parts(option))]
 
 
-def count_usual_names(keys: Sequence[str], options: ReadOptions) -> int:
-    """How much a row looks like a header."""
-    usual = " ".join([_TEXT, _TITLE, _TIME, _ID, *map(_plain, named_fields(options))])
-    short = [key for key in keys if len(key) < 60 and not key.strip().isdigit()]
-    return len({*_named(short, usual), *_with_word(short, _TEXT_WORDS | _TIME_WORDS)})
+def time_keys(keys: Sequence[str], options: ReadOptions) -> list[str]:
+    """Every field that may hold a date."""
+    times, clock = _time_keys(keys, options.time_field)
+    return [*times, clock] if clock else times
+
+
+def count_usual_names(cells: Sequence[str], options: ReadOptions) -> tuple[int, int]:
+    """How much a row looks like a header: its known names, and its names with a known word."""
+    usual = " ".join([_TEXT, _TITLE, _LESSER_TEXT, _TIME, _ID, *map(_plain, named_fields(options))])
+    names = [cell for cell in cells if len(cell) < 100 and not cell.strip().isdigit()]
+    return len(set(_named(names, usual))), len(_with_word(names, _TEXT_WORDS | _TIME_WORDS))
 
 
 def _text_keys(keys: Sequence[str]) -> list[str]:

@@ -1,37 +1,59 @@
-"""A file as a source."""
+"""Finds the files that a path, a folder or a glob names, and opens them."""
 
-import gzip
-from collections.abc import Iterator
+import logging
+import os
+import re
 from functools import partial
+from glob import glob
 from pathlib import Path
+from uuid import uuid4
 
 from xxhash import xxh3_64_hexdigest
 
-from stream_clda.sources.decoder import Decoder
-from stream_clda.sources.formats.lines import line_chunks
-from stream_clda.sources.records import BATCH_BYTES, Chunk
+from stream_clda.errors import UserError
+from stream_clda.sources.finite import FiniteSource
+from stream_clda.sources.formats.detect import file_chunks
 from stream_clda.sources.source import ReadOptions
-from topics_schema.posts import Batch
+
+log = logging.getLogger(__name__)
+
+_DATA_FILE = re.compile(
+    r"(?!readme|licen[cs]e|~\$)(.*\.(jsonl?|ndjson|csv|tsv|txt|sse|parquet|xlsx|gz|zst|bz2|xz)"
+    r"|(.*[-_])?tweets?(-part\d+)?\.js)",
+    re.IGNORECASE,
+)
 
 
-class FileSource:
-    live = False
+def open_files(name: str, options: ReadOptions) -> list[FiniteSource]:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - leaves an unknown ~name alone
+    try:
+        matches = [str(path)] if path.exists() else glob(str(path), recursive=True)  # noqa: PTH207
+        if not name or not matches:
+            raise UserError(f"There is no file or folder {name!r}. Check the path.")
+        return [_open(file, options) for match in sorted(matches) for file in _files(Path(match))]
+    except OSError as error:
+        raise UserError(f"{name} cannot be read: {error.strerror}.") from None
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.name = str(path)
-        status = path.stat()
-        content = f"{status.st_size} {status.st_mtime_ns} {options}"
-        self.key = f"{path.resolve()}#{xxh3_64_hexdigest(content.encode())}"
-        self._path, self._options = path, options
 
-    def batches(self, position: str | None = None) -> Iterator[Batch]:
-        decoder = Decoder(self.name, self._options, self._chunks)
-        for number, chunk in enumerate(self._chunks(), 1):
-            batch = decoder.decode(chunk.records, chunk.place)
-            batch.position = str(number)
-            if number > int(position or 0):
-                yield batch
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    inside = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
+    visible = [file for file in inside if not any(part[0] in "._" for part in file.parts)]
+    files = [path / file for file in visible if _DATA_FILE.fullmatch(file.name)]
+    if not files:
+        raise UserError(
+            f"The folder {path} has no JSON, CSV, Parquet or xlsx file. Name the files."
+        )
+    if skipped := len(visible) - len(files):
+        log.info("%s: skipping %d of its files, which are of other kinds", path, skipped)
+    return files
 
-    def _chunks(self) -> Iterator[Chunk]:
-        with gzip.open(self._path) if self._path.suffix == ".gz" else self._path.open("rb") as file:
-            yield from line_chunks(iter(partial(file.read, BATCH_BYTES), b""))
+
+def _open(path: Path, options: ReadOptions) -> FiniteSource:
+    """The key covers the options too, so that a file is read afresh when they change."""
+    status, regular = path.stat(), path.is_file()
+    content = f"{status.st_size} {status.st_mtime_ns} {options!r}" if regular else uuid4().hex
+    name, place = (os.fsencode(p).decode(errors="replace") for p in (path, path.resolve()))
+    key = f"{place}#{xxh3_64_hexdigest(content.encode())}"
+    return FiniteSource(name, key, options, partial(file_chunks, path, options), regular)

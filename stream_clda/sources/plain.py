@@ -12,7 +12,7 @@ from topics_schema.posts import EVERY_VERSION, NO_TIME, Batch, Post, Removal
 
 _TIME_OF_DAY = re.compile(r"\s*\d\d?([:.h]\d\d(?!\d)(?![./-]\d{4})|\s*[AaPp]\.?[Mm])")
 _MIDNIGHT = re.compile(r"[T ]00:00:00$")
-_REMOVED = ("[deleted]", "[removed]")
+REMOVED = ("[deleted]", "[removed]")
 
 
 class PlainShape:
@@ -52,9 +52,6 @@ class PlainShape:
         post.fields = record or None
         batch.posts.append(post)
 
-    def written_times(self, record: Record) -> list[Any]:
-        return [record[key] for key in (*self._fields.times, self._fields.clock) if key]
-
     def _time_value(self, record: Record) -> Any:
         """The time as it is written, with a separate time of day joined on."""
         fields = self._fields
@@ -78,8 +75,10 @@ class PlainShape:
             if self._time_required:
                 raise RecordError("it has no time")
             return NO_TIME
+        if len(self._fields.times) == 1:
+            return self._read_time(value)
         rivals = [key for key in self._fields.times if self._is_time(record[key])]
-        if len(self._fields.times) == 1 or not rivals:
+        if not rivals:
             return self._read_time(value)
         times = [self._read_time(record[key]) for key in rivals]
         if max(times) - min(times) > DAY:
@@ -97,7 +96,7 @@ class PlainShape:
 
 def join_text(*parts: str | None) -> str:
     """A title and a body as one text, without the marks that Reddit leaves for removed ones."""
-    return "\n\n".join(part for part in parts if part and part not in _REMOVED)
+    return "\n\n".join(part for part in parts if part and part not in REMOVED)
 
 
 def read_delete(record: Record, batch: Batch) -> None:

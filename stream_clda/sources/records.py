@@ -27,6 +27,10 @@ class AmbiguityError(RecordError):
     """Only an option can settle it. It stops a file, and rejects a message of a stream."""
 
 
+class TableError(RecordError):
+    """The table as a whole cannot be read."""
+
+
 @dataclass
 class Chunk:
     """Records for one batch. Each is raw JSON, a parsed value or a `RecordError`."""
@@ -38,18 +42,29 @@ class Chunk:
     def place(self, index: int) -> str:
         return f"{self.unit} {self.numbers[index]}"
 
+    def split(self, count: int) -> tuple["Chunk", "Chunk"]:
+        return (
+            Chunk(self.records[:count], self.numbers[:count], self.unit),
+            Chunk(self.records[count:], self.numbers[count:], self.unit),
+        )
+
 
 def chunked(numbered: Iterable[tuple[int, Any, int]], unit: str = "line") -> Iterator[Chunk]:
     """Gather (number, record, size) into chunks of a bounded length and size."""
     records: list[Any] = []
     numbers: list[int] = []
     total = 0
-    for number, record, size in numbered:
-        records.append(record)
-        numbers.append(number)
-        total += size
-        if total >= BATCH_BYTES or len(records) == BATCH_RECORDS:
+    try:
+        for number, record, size in numbered:
+            records.append(record)
+            numbers.append(number)
+            total += size
+            if total >= BATCH_BYTES or len(records) == BATCH_RECORDS:
+                yield Chunk(records, numbers, unit)
+                records, numbers, total = [], [], 0
+    except RecordError:
+        if records:  # what precedes the damage still counts
             yield Chunk(records, numbers, unit)
-            records, numbers, total = [], [], 0
+        raise
     if records:
         yield Chunk(records, numbers, unit)

@@ -33,8 +33,8 @@ def parse_json(raw: bytes) -> Any:
             value = _parse_leniently(raw)
     except RecursionError:
         raise RecordError(TOO_DEEP) from None
-    if len(raw) > 2 * MAX_DEPTH and raw.count(b"{") + raw.count(b"[") > MAX_DEPTH:
-        check_depth(value)
+    if len(raw) > 2 * MAX_DEPTH:
+        check_depth(value, raw)
     return value
 
 
@@ -53,7 +53,9 @@ def json_problem(error: ValueError) -> str:
     return "it holds a number with too many digits"
 
 
-def check_depth(value: Any) -> None:
+def check_depth(value: Any, raw: bytes) -> None:
+    if raw.count(b"{") + raw.count(b"[") <= MAX_DEPTH:
+        return
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         level = [item for item in level if isinstance(item, (dict, list))]
@@ -94,6 +96,8 @@ def as_text(value: Any) -> str | None:
 def storable(value: Any, depth: int = 0) -> Any:
     """The nearest value that JSON and MessagePack both hold unchanged."""
     if isinstance(value, str):
+        if type(value) is str and value.isascii():
+            return value
         # Through UTF-16, the halves of a pair join up and a lone half is replaced.
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if value is None or isinstance(value, bool):

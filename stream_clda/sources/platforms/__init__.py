@@ -1,12 +1,11 @@
 """The platforms' own records, recognised by their keys."""
 
-from collections.abc import Callable
+from stream_clda.sources.platforms import bluesky, forums, mastodon, x
+from stream_clda.sources.platforms.platform import Platform
 
-from stream_clda.sources.records import Record
-from topics_schema.posts import Batch
-
-Shape = Callable[[Record, Batch], None]
+_PLATFORMS = (*x.PLATFORMS, *bluesky.PLATFORMS, *mastodon.PLATFORMS, *forums.PLATFORMS)
 
 
-def recognise(keys: tuple[str, ...]) -> Shape | None:
-    return None
+def recognise(keys: tuple[str, ...]) -> Platform | None:
+    present = set(keys)
+    return next((platform for platform in _PLATFORMS if platform.matches(present)), None)

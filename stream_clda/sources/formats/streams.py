@@ -1,0 +1,133 @@
+"""From a file's bytes to blocks of UTF-8, whatever its compression and encoding."""
+
+import bz2
+import codecs
+import io
+import json
+import lzma
+from collections.abc import Iterator
+from typing import Any
+
+from isal import igzip, isal_zlib
+from zstandard import ZstdDecompressor, ZstdError
+
+from stream_clda.sources.records import RecordError
+
+BLOCK_BYTES = 2**20
+_STEP = 2**16  # a cut-off archive loses at most this much of what precedes the cut
+_NON_ASCII = bytes(range(128, 256))
+
+
+class _Zstd(io.RawIOBase):
+    """Reads frames with a long window, as Reddit's dumps have, and notices a cut-off one."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self._file = file
+        self._decompressor = ZstdDecompressor(max_window_size=2**31)
+        self._frame: Any = None
+        self._ready = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (count := self._ready.readinto(buffer)):
+            ended = self._frame is None or self._frame.eof
+            # A small step bounds the output, which can be 30,000 times its input.
+            data = (self._frame.unused_data if self._frame and ended else b"") or self._file.read(
+                1024
+            )
+            if not data and ended:
+                return 0
+            if not data:
+                raise EOFError("the last frame is incomplete")
+            if ended:
+                self._frame = self._decompressor.decompressobj()
+            self._ready = io.BytesIO(self._frame.decompress(data))
+        return count
+
+
+def decompressed(file: io.BufferedReader) -> Any:
+    magic = file.peek(10)
+    if magic.startswith(b"\x1f\x8b"):
+        return igzip.open(file)  # type: ignore[no-untyped-call]
+    if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
+        return io.BufferedReader(_Zstd(file))
+    if magic.startswith(b"BZh") and magic[4:10] == b"1AY&SY":
+        return bz2.open(file)
+    return lzma.open(file) if magic.startswith(b"\xfd7zXZ") else file
+
+
+def byte_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """Large blocks. What comes before any damage is given before the error."""
+    block = bytearray()
+    try:
+        while piece := stream.read1(_STEP):
+            block += piece
+            if len(block) >= BLOCK_BYTES:
+                yield bytes(block)
+                block.clear()
+    except (EOFError, OSError, ZstdError, isal_zlib.error, lzma.LZMAError) as error:
+        yield bytes(block)
+        raise RecordError(f"the file is cut off or damaged ({error})") from None
+    yield bytes(block)
+
+
+def utf8_blocks(blocks: Iterator[bytes], encoding: str | None, detect: bool) -> Iterator[bytes]:
+    """UTF-16 and UTF-32 show in the first bytes. `detect` also looks for older encodings."""
+    head = next(blocks, b"")
+    encoding = codecs.lookup(encoding or json.detect_encoding(head)).name
+    if encoding.startswith("utf-8"):
+        blocks = _after(head.removeprefix(codecs.BOM_UTF8), blocks)
+        return _from_legacy(blocks) if detect else blocks
+    return (text.encode() for text in codecs.iterdecode(_after(head, blocks), encoding, "replace"))
+
+
+def unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    split_pair = False
+    for block in blocks:
+        whole = block.removeprefix(b"\n") if split_pair else block
+        split_pair = block.endswith(b"\r")
+        yield whole.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in whole else whole
+
+
+def _after(head: bytes, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    yield head
+    yield from blocks
+
+
+def _from_legacy(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Each block is judged alone, since a file's first accent can come late."""
+    decoder = None
+    for block in blocks:
+        if _is_utf8(block):
+            yield block
+            continue
+        decoder = decoder or codecs.getincrementaldecoder(_detect_encoding(block))("replace")
+        yield decoder.decode(block).encode()
+
+
+def _is_utf8(block: bytes) -> bool:
+    """A few stray bytes among sound characters are damage, and not another encoding."""
+    if block.isascii():
+        return True
+    whole = block.lstrip(_NON_ASCII[:64])  # a block can begin and end inside a character
+    try:
+        codecs.utf_8_decode(whole)
+    except UnicodeDecodeError:
+        sound = whole.decode(errors="ignore").encode()
+        return len(sound) - len(sound.translate(None, _NON_ASCII)) >= 2 * (len(whole) - len(sound))
+    return True
+
+
+def _detect_encoding(block: bytes) -> str:
+    import chardet
+
+    sample = b"\n".join(line for line in block.splitlines() if not line.isascii())
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"],
+        prefer_superset=True,
+    )
+    return found["encoding"] or "utf-8"

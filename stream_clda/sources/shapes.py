@@ -1,0 +1,52 @@
+"""Chooses how to read a record, from its keys alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from stream_clda.sources import exact, platforms
+from stream_clda.sources.dates import TimeReader
+from stream_clda.sources.fields import choose_fields, named_fields
+from stream_clda.sources.plain import PlainShape
+from stream_clda.sources.platforms.platform import PlatformShape
+from stream_clda.sources.records import Record, RecordError
+from stream_clda.sources.source import ReadOptions
+from topics_schema.posts import Batch
+
+# Adds a record to the batch, or returns the records inside it.
+Shape = Callable[[Record, Batch], list[Any] | None]
+
+_CONTENTS = ("data", "posts", "tweets", "statuses", "items", "children", "messages", "results")
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """A record that is no post, but may hold some, as {"posts": [...]} does."""
+
+    problem: RecordError
+
+    def __call__(self, record: Record, batch: Batch) -> list[Any]:
+        if inner := unwrap(record):
+            return inner
+        raise type(self.problem)(str(self.problem))
+
+
+def choose_shape(keys: tuple[str, ...], options: ReadOptions, times: TimeReader) -> Shape:
+    """Options that name a field turn the recognition of platforms off."""
+    if exact.TAG in keys:
+        return exact.read_exact
+    if not named_fields(options) and (platform := platforms.recognise(keys)):
+        return PlatformShape(platform, times.read)
+    try:
+        return PlainShape(choose_fields(keys, options), times, options.time_required)
+    except RecordError as problem:
+        return Wrapper(problem)
+
+
+def unwrap(record: Record) -> list[Any]:
+    values = list(record.values()) if len(record) == 1 else map(record.get, _CONTENTS)
+    for value in values:
+        inner = value if isinstance(value, list) else [value]
+        if inner and isinstance(inner[0], dict):
+            return inner
+    return []
