@@ -110,6 +110,7 @@ class FieldOptions:
         Literal["day-first", "month-first"] | None,
         Option(help="For dates such as 03/04/2020.", show_default=False),
     ] = None
+    encoding: Annotated[str | None, _text("NAME", "Of text files. Default: detected.")] = None
     language: Annotated[str | None, _text("CODES", "Keep only these languages: en,es.")] = None
     keyword: Annotated[str | None, _text("WORDS", "Keep only posts with one of these.")] = None
 
@@ -121,6 +122,7 @@ class FieldOptions:
             time_field=self.time_field,
             id_field=self.id_field,
             date_order=self.date_order,
+            encoding=self.encoding,
             languages=split_list(self.language),
             keywords=split_list(self.keyword),
         )
@@ -141,6 +143,16 @@ class RuntimeOptions:
     ] = None
     webhook: Annotated[str | None, _text("URL", "POST each event here.")] = None
 
+    def check(self) -> None:
+        from stream_clda.times import parse_duration
+
+        for duration in filter(None, (self.lateness, self.retention)):
+            parse_duration(duration)
+        if self.webhook:
+            from stream_clda.webhook import check_url
+
+            check_url(self.webhook)
+
     def run_options(self) -> "RunOptions":
         from stream_clda.engine.embedded import RunOptions
         from stream_clda.times import parse_duration
@@ -149,7 +161,6 @@ class RuntimeOptions:
             threads=self.threads or os.cpu_count() or 1,
             lateness=parse_duration(self.lateness),
             retention=None if self.retention is None else parse_duration(self.retention),
-            webhook=self.webhook,
         )
 
 

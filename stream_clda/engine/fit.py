@@ -20,8 +20,6 @@ from topics_schema.models import NO_LOCAL_TOPIC, Assignments, LocalModel, LocalT
 from topics_schema.posts import Post
 from topics_schema.settings import ModelSettings
 
-_canonical = attrgetter("time", "id", "text")
-
 
 @dataclass(frozen=True)
 class Fitted:
@@ -38,7 +36,7 @@ class Fitted:
 def fit_segment(
     segment: SegmentId, revision: int, posts: list[Post], settings: ModelSettings, threads: int = 1
 ) -> Fitted:
-    posts = sorted(posts, key=_canonical)
+    posts = canonical(posts)
     keys = post_keys(posts)
     tokens = tokens_of(posts, settings)
     counts = tokens.counts()
@@ -65,8 +63,12 @@ def fit_segment(
 
 def index_posts(posts: list[Post], settings: ModelSettings) -> Postings:
     """The word index that fitting these posts gives."""
-    tokens = tokens_of(sorted(posts, key=_canonical), settings)
+    tokens = tokens_of(canonical(posts), settings)
     return _postings(tokens, tokens.counts())
+
+
+def canonical(posts: list[Post]) -> list[Post]:
+    return sorted(posts, key=attrgetter("time", "id", "text"))
 
 
 def tokens_of(posts: list[Post], settings: ModelSettings) -> Tokens:

@@ -36,3 +36,16 @@ class Watermark:
         if len(self._delays) < _ENOUGH:
             return NO_TIME
         return now - max(0, median_low(self._delays)) - self._lateness
+
+
+class OrderedWatermark:
+    """For a stream that is known to come in time order, such as a paced replay."""
+
+    def __init__(self) -> None:
+        self._newest = NO_TIME
+
+    def observe(self, posts: Sequence[Post], now: int) -> None:
+        self._newest = max([self._newest, *(post.time for post in posts)])
+
+    def at(self, now: int) -> int:
+        return min(self._newest, now)

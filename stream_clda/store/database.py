@@ -121,6 +121,11 @@ class Database:
         with self._explaining_failure():
             self._db.write(batch)
 
+    def clear(self) -> None:
+        with self._explaining_failure():
+            self._db.delete_range(b"\0", b"\xff")
+        self.rollbacks += 1  # tables forget what they remember
+
     def catch_up(self) -> None:
         """Let a reader see what was written since it last looked."""
         if not self.writable:

@@ -42,13 +42,15 @@ class Store:
         self.progress: Table[Progress] = Table(database, b"H", Progress)
         self.provisional: Table[Provisional] = Table(database, b"O", Provisional)
         self.saved_settings: Table[ModelSettings] = Table(database, b"Z", ModelSettings)
+        self.simulated: Table[bool] = Table(database, b"Y", bool)  # the demo made this state
         try:
-            self._check_format(Table(database, b"F", int))
+            self._check_format()
         except UserError:
             self.close()
             raise
 
-    def _check_format(self, version: Table[int]) -> None:
+    def _check_format(self) -> None:
+        version: Table[int] = Table(self.database, b"F", int)
         found = version.get()
         if found is None and self.database.writable:
             with self.transaction():
@@ -62,6 +64,10 @@ class Store:
     @property
     def settings(self) -> ModelSettings:
         return self.saved_settings.get() or ModelSettings()
+
+    def clear(self) -> None:
+        self.database.clear()
+        self._check_format()
 
     def close(self) -> None:
         self.database.close()

@@ -1,0 +1,39 @@
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import os
+import sys
+
+from stream_clda.errors import UserError
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    # Threads of these pools would only spin beside ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from stream_clda.cli.app import run_command
+    from stream_clda.cli.terminal import log_to_terminal, say
+
+    log_to_terminal()
+    try:
+        run_command()
+    except UserError as error:
+        say(f"Error: {error}")
+        _leave(1)
+    except BrokenPipeError:  # as with `| head`
+        os._exit(0)
+    except OSError as error:
+        say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        _leave(1)
+    except KeyboardInterrupt:
+        _leave(_INTERRUPTED)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            _leave(_INTERRUPTED)
+        raise
+
+
+def _leave(code: int) -> None:
+    """Exit without waiting for fits that nobody needs. The state is closed by now."""
+    sys.stdout.flush()
+    os._exit(code)

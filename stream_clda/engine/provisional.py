@@ -1,0 +1,53 @@
+"""The open window's shares, before it is fitted."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import ceil
+
+from stream_clda.store.records import Chunk, Provisional, Segment
+from stream_clda.store.state import Store
+from stream_clda.topics.mixture import mixtures
+from topics_schema.posts import NO_TIME, Post
+
+_SAMPLE = 3000  # posts
+
+
+def estimate(store: Store, unfitted: Iterable[Segment]) -> Provisional | None:
+    """Fold a sample of the fullest open window into the current topics."""
+    state = store.log.state
+    ahead = [s for s in unfitted if s.fitted_digest is None and s.id.start >= state.time > NO_TIME]
+    sizes: Counter[int] = Counter()
+    for segment in ahead:
+        sizes[segment.id.start] += segment.posts
+    if not ahead or not state.live:
+        return None
+    [(start, size)] = sizes.most_common(1)
+    segments = [segment for segment in ahead if segment.id.start == start]
+    posts = _sample(store, segments, ceil(size / _SAMPLE))
+    if not posts:
+        return None
+    centroids = {topic: store.log.centroids[topic] for topic in state.live}
+    ids, weights = mixtures(
+        [post.text for post in posts],
+        [post.lang for post in posts],
+        {topic: centroid.terms for topic, centroid in centroids.items()},
+        {topic: centroid.activity.volume for topic, centroid in centroids.items()},
+        store.settings.stop_words,
+    )
+    shares = zip(ids, weights.mean(axis=0).tolist(), strict=True)
+    return Provisional(start, segments[0].id.end, size, {t: round(s, 6) for t, s in shares if s})
+
+
+def refresh(store: Store, unfitted: Iterable[Segment]) -> None:
+    provisional = estimate(store, unfitted)
+    if provisional != store.provisional.get():
+        with store.transaction():
+            if provisional:
+                store.provisional.put((), provisional)
+            else:
+                store.provisional.delete(())
+
+
+def _sample(store: Store, segments: list[Segment], step: int) -> list[Post]:
+    chunks = [Chunk(segment.id, number) for segment in segments for number in range(segment.chunks)]
+    return [post for chunk in chunks[::step] for post in store.archive.chunk(chunk)]

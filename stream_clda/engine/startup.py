@@ -1,0 +1,122 @@
+"""Settles a state's settings, and opens its inputs accordingly."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from tempfile import TemporaryFile
+from typing import IO
+
+from msgspec import msgpack, structs
+
+from stream_clda.engine.settings import Requested, confirm, resolve
+from stream_clda.engine.windows import NO_WINDOW, suitable_window
+from stream_clda.errors import UserError
+from stream_clda.sources.source import ReadOptions, Source
+from stream_clda.store.state import Store
+from topics_schema.posts import Batch
+from topics_schema.settings import ModelSettings
+
+logger = logging.getLogger(__name__)
+
+_BUSY_FEED_WINDOW = "5m"
+_TIMES_PER_BATCH = 500
+
+Opener = Callable[[ReadOptions], Sequence[Source]]
+
+
+def prepare(
+    store: Store, requested: Requested, read: ReadOptions, opener: Opener
+) -> Sequence[Source]:
+    """The sources to give to `run_embedded`."""
+    settings, fixed = settings_for(store, requested)
+    sources = opener(read_options_for(settings, read))
+    if settings.kmeans_start == "lda" and any(source.live for source in sources):
+        raise UserError("--kmeans-start lda needs the whole corpus. Give files, not a live stream.")
+    if store.simulated.get():
+        logger.info("Replacing the demo's simulated posts in %s.", store.folder)
+        store.clear()
+    if not fixed:
+        if "window" not in requested:
+            window, sources = _choose_window(store, sources)
+            settings = structs.replace(settings, window=window)
+            logger.info("Using windows of %s. Choose another size with --window.", window)
+        with store.transaction():
+            store.saved_settings.put((), settings)
+            for source in sources:
+                store.positions.delete(source.key)
+    return sources
+
+
+def settings_for(store: Store | None, requested: Requested) -> tuple[ModelSettings, bool]:
+    """The settings, and whether they are fixed already, which a state's first post does."""
+    if store is None or store.simulated.get() or store.segments.last() is None:
+        return resolve(requested), False
+    return confirm(requested, store.settings), True
+
+
+def read_options_for(settings: ModelSettings, read: ReadOptions) -> ReadOptions:
+    return replace(
+        read,
+        timezone=settings.timezone,
+        group_field=settings.segment_by,
+        time_required=settings.window != NO_WINDOW,
+    )
+
+
+@dataclass(frozen=True)
+class _Spooled:
+    """A finite source that was read already, into a nameless file."""
+
+    name: str
+    key: str
+    file: IO[bytes]
+    offsets: list[int]
+    closes_file: bool
+    live: bool = False
+
+    def batches(self, position: str | None = None) -> Iterator[Batch]:
+        for start, end in pairwise(self.offsets):
+            self.file.seek(start)
+            yield msgpack.decode(self.file.read(end - start), type=Batch)
+        if self.closes_file:
+            self.file.close()
+
+
+class Survey:
+    """Finds a window size that suits a finite input."""
+
+    def __init__(self) -> None:
+        self._times: list[int] = []
+        self._characters = 0
+
+    def add(self, batch: Batch) -> None:
+        step = len(batch.posts) // _TIMES_PER_BATCH + 1
+        self._times += [post.time for post in batch.posts[::step]]
+        self._characters += sum(len(post.text) for post in batch.posts)
+
+    @property
+    def window(self) -> str:
+        return suitable_window(self._times, self._characters)
+
+
+def stream_window(sources: Sequence[Source]) -> str | None:
+    """The fixed size for live sources, if there are any."""
+    if any(source.key.startswith("bluesky") and source.live for source in sources):
+        return _BUSY_FEED_WINDOW
+    return ModelSettings().window if any(source.live for source in sources) else None
+
+
+def _choose_window(store: Store, sources: Sequence[Source]) -> tuple[str, Sequence[Source]]:
+    if window := stream_window(sources):
+        return window, sources
+    file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the last source closes it
+    survey = Survey()
+    spooled = []
+    for source in sources:
+        offsets = [file.tell()]
+        for batch in source.batches():
+            survey.add(batch)
+            offsets.append(offsets[-1] + file.write(msgpack.encode(batch)))
+        spooled.append(_Spooled(source.name, source.key, file, offsets, source is sources[-1]))
+    return survey.window, spooled
