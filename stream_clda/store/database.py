@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import takewhile
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -84,10 +86,9 @@ class Database:
     def scan(self, low: bytes, high: bytes, *, backwards: bool = False) -> Iterator[bytes]:
         """The values of the keys in [low, high)."""
         bounds = rocksdict.ReadOptions()
-        bounds.set_iterate_lower_bound(low)
-        bounds.set_iterate_upper_bound(max(low, high))
-        values: Iterator[bytes] = self._db.values(backwards=backwards, read_opt=bounds)
-        return values
+        bounds.set_iterate_upper_bound(high)  # rocksdict does not apply a lower bound
+        items = self._db.items(backwards, None if backwards else low, read_opt=bounds)
+        return map(itemgetter(1), takewhile(lambda item: low <= item[0] < high, items))
 
     def stage(self, changes: dict[bytes, bytes] | dict[bytes, None]) -> None:
         """None deletes a key."""
