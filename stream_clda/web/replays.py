@@ -30,7 +30,7 @@ class Job(Struct, frozen=True):
 
 
 class Order(Struct):
-    """What the replaying process is told. It answers with an error, which is empty if all is well."""
+    """What the replaying process is told. It answers with an error, or with "" for none."""
 
     source: str
     into: str

@@ -22,6 +22,9 @@ class ParentBackend:
             reply: Reply = self._parent.receive(Reply)
         return reply.accepted()
 
+    def close(self) -> None:
+        """The parent closes the real one."""
+
 
 def main() -> None:
     parent = Parent()

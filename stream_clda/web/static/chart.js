@@ -34,10 +34,10 @@ function themed(layout, element) {
     plot_bgcolor: surface,
     hoverlabel: { bgcolor: surface, bordercolor: muted, font: { color: text }, align: "left" },
     xaxis: { ...axis, showgrid: false, ticks: "outside", tickcolor: line },
-    yaxis: { ...axis, fixedrange: true, rangemode: "tozero" },
+    yaxis: { ...axis, fixedrange: true, ticklabelstandoff: 6, rangemode: "tozero" },
   };
   return {
-    template: { layout: template },
+    template: { layout: template, data: { bar: [{ marker: { line: { color: surface } } }] } },
     margin: { l: 44, r: 12, t: 10, b: 30 },
     showlegend: false,
     hovermode: "closest",
@@ -93,6 +93,12 @@ class TimeChart extends HTMLElement {
   #zoomed(change) {
     const [from, to] = [0, 1].map((end) => change[`xaxis.range[${end}]`]);
     if (from) this.#spec.onzoom?.(from, to);
+  }
+
+  /** Dim all but one series, or none. */
+  pickOut(place) {
+    const opacity = this.#plot.data?.map((_, each) => (place === null || each === place ? 1 : 0.15));
+    if (opacity) window.Plotly.restyle(this.#plot, { opacity });
   }
 
   /** The page has its own legend, so the image needs Plotly's. */

@@ -15,13 +15,12 @@ const TO_RGB = [
   [-0.0041961, -0.7034186, 1.7076147],
 ];
 
-export const NEUTRAL = "#8b93a3";
+export const PLAIN = "#6580e6"; // for a series that is no topic
 
 export const topicColour = (id) => colourOf(Number(id), 120);
 export const themeColour = (id) => colourOf(Number(id), 160);
 
 function colourOf(number, firstHue) {
-  if (!Number.isInteger(number)) return NEUTRAL;
   const hue = ((firstHue + number * GOLDEN_ANGLE) * Math.PI) / 180;
   const [a, b] = [CHROMA * Math.cos(hue), CHROMA * Math.sin(hue)];
   const lightness = LIGHTNESS.at(number % LIGHTNESS.length);

@@ -13,27 +13,19 @@ const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 let formats;
 
 /** Name windows as finely as their size needs. */
-export function useCalendar({ window, timezone }) {
+export function useCalendar({ window }) {
   const unit = window.replace(/^\d+/, "");
-  const clock = unit === "s" ? { ...CLOCK, second: "2-digit" } : CLOCK;
-  const parts = {
-    y: { year: "numeric" },
-    mo: { month: "short", year: "numeric" },
-    w: DATE,
-    d: DATE,
-  }[unit] ?? { ...DATE, ...clock };
-  const inZone = (options) => new Intl.DateTimeFormat("en-GB", { ...options, timeZone: timezone });
-  formats = {
-    window: inZone(parts),
-    moment: inZone({ ...DATE, ...clock }),
-    wall: new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "medium", timeZone: timezone }),
-  };
+  const precise = { ...DATE, ...CLOCK, second: unit === "s" ? "2-digit" : undefined };
+  const coarse = { y: { year: "numeric" }, mo: { month: "short", year: "numeric" }, w: DATE, d: DATE };
+  const format = (parts) => new Intl.DateTimeFormat("en-GB", { ...parts, timeZone: "UTC" });
+  formats = { window: format(coarse[unit] ?? precise), moment: format(precise) };
 }
 
-export const windowName = (time) => (time ? formats.window.format(new Date(time)) : "All posts");
-export const moment = (time) => (time ? formats.moment.format(new Date(time)) : NONE);
-/** "2020-03-01 12:00:00", since Plotly knows no zones. */
-export const wallTime = (time) => formats.wall.format(new Date(time));
+/** "2020-03-01 12:00:00". The API's times are in the state's zone, so the offset can go. */
+export const wallTime = (time) => time.slice(0, 19).replace("T", " ");
+export const wallClock = (time) => Date.parse(`${time.slice(0, 19)}Z`);
+export const windowName = (time) => (time ? formats.window.format(wallClock(time)) : "All posts");
+export const moment = (time) => (time ? formats.moment.format(wallClock(time)) : NONE);
 
 export const count = (number) => (number === null ? NONE : whole.format(number));
 export const plural = (number, noun) => `${count(number)} ${noun}${count(number) === "1" ? "" : "s"}`;

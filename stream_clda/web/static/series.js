@@ -2,10 +2,12 @@
 
 import { chart, imageButton, inert } from "./chart.js";
 import { csvButton } from "./csv.js";
-import { wallTime, windowName } from "./format.js";
+import { h } from "./dom.js";
+import { wallClock, wallTime, windowName } from "./format.js";
+import { dot } from "./widgets.js";
 
 const MOST_BARS = 2500; // past this many, areas draw much faster
-const BAR_WIDTH = 0.86;
+const BAR_WIDTH = 0.82;
 
 const HOVER = { share: "%{y:.1%} of the window", posts: "%{y:,} posts" };
 
@@ -18,9 +20,10 @@ function shape(style, windows, colour, crowded) {
     const line = { color: colour, width: 0, shape: "hv" }; // steps, so that a gap stays empty
     return { type: "scatter", mode: "lines", stackgroup: "all", line, fillcolor: colour };
   }
-  const length = ({ start, end, posts }) => (posts ? Date.parse(end) - Date.parse(start) : 1);
-  const width = windows[0]?.start ? windows.map((each) => BAR_WIDTH * length(each)) : undefined;
-  return { type: "bar", width, marker: { color: colour, line: { width: 0 } } };
+  const { start, end } = windows.at(-1) ?? {};
+  const width = start ? BAR_WIDTH * Math.max(wallClock(end) - wallClock(start), 1) : undefined;
+  const seam = windows.length > 60 ? 0 : 0.6;
+  return { type: "bar", width, marker: { color: colour, line: { width: seam } } };
 }
 
 /**
@@ -59,6 +62,15 @@ export function seriesDownloads(name, { windows, series }) {
   const rows = ({ id, label, share, posts }) =>
     windows.map(({ start, end }, place) => ({ start, end, id, label, share: share[place], posts: posts[place] }));
   return [csvButton(name, () => series.flatMap(rows)), imageButton(name)];
+}
+
+/** One entry for each series of the chart in the same card. Pointing at one picks it out. */
+export function legend(entries) {
+  const pick = (place) => (event) => event.target.closest(".card").querySelector("time-chart").pickOut(place);
+  const handlers = (place) => ({ onpointerenter: pick(place), onpointerleave: pick(null), onfocus: pick(place), onblur: pick(null) });
+  const entry = ({ label, colour, href }, place) =>
+    h(href ? "a.topic" : "span.topic", { href, ...handlers(place) }, dot(colour), h("span", null, label));
+  return h(".legend", null, entries.map(entry));
 }
 
 export const MEASURES = { share: "Share", posts: "Posts" };

@@ -1,7 +1,7 @@
 // Health: is the stream keeping up, and where did every item go?
 
 import { get } from "../api.js";
-import { NEUTRAL } from "../colours.js";
+import { PLAIN } from "../colours.js";
 import { csvButton } from "../csv.js";
 import { h } from "../dom.js";
 import { capital, count, duration, moment, plural } from "../format.js";
@@ -61,7 +61,7 @@ function volume(windows) {
   const onpoint = (_, { start }) => go(link("now", { window: start }));
   return card(
     { title: "Posts in each window", tools: seriesDownloads("volume", timeline) },
-    h(".low", null, seriesChart(timeline, { label: "Posts in each window", measure: "posts", colour: () => NEUTRAL, onpoint })),
+    h(".low", null, seriesChart(timeline, { label: "Posts in each window", measure: "posts", colour: () => PLAIN, onpoint })),
   );
 }
 

@@ -16,6 +16,7 @@ const KINDS = {
   returning: ["Returning", "No dormant topic came back."],
 };
 const SHOWN_AT_FIRST = 3;
+const MOST_OF_A_KIND = 8; // as many as the API gives
 
 /** A count of posts that opens them. */
 export const postsLink = (text, topic, window, group) =>
@@ -27,30 +28,33 @@ export function highlights(now) {
 
 function column(kind, now) {
   const [[title, quiet], found] = [KINDS[kind], now[kind]];
-  const items = found.map((each) => highlight(each, now.window));
+  const items = found.map((each) => highlight(each, now));
   const rest = items.splice(SHOWN_AT_FIRST);
   return h(
     `section.card.${kind}`,
     null,
-    h("h2", null, title, h("span.muted", null, count(found.length))),
+    h("h2", null, title, h("span.muted", null, found.length, found.length === MOST_OF_A_KIND && "+")),
     found.length ? h("ul.lines", null, items) : nothing(quiet),
     rest.length > 0 &&
       h("details", null, h("summary.small", null, `${rest.length} more`), h("ul.lines", null, rest)),
   );
 }
 
-function highlight({ topic, sparkline: shares, quotation }, window) {
-  const posts = postsLink(plural(topic.window_posts, "post"), topic.id, window.start);
+/** A topic that has gone has no posts here, so its link opens the earlier ones. */
+function size(topic, shares, window) {
+  const earlier = shares.findLast(Boolean) ?? 0;
+  const [text, share, start] = topic.window_posts
+    ? [plural(topic.window_posts, "post"), percent(topic.share), window.start]
+    : ["0 posts", `was ${percent(earlier)}`, null];
+  return h("span.small", null, postsLink(text, topic.id, start), h("span.muted", null, ` · ${share}`));
+}
+
+function highlight({ topic, sparkline: shares, quotation }, { window }) {
   return h(
     "li.highlight",
     { "data-key": topic.id },
     topicLink(topic),
-    h(
-      ".spread",
-      null,
-      h("span.small", null, posts, h("span.muted", null, ` · ${percent(topic.share)}`)),
-      sparkline(shares, topicColour(topic.id)),
-    ),
+    h(".spread", null, size(topic, shares, window), sparkline(shares, topicColour(topic.id))),
     quotation && h("blockquote", { dir: "auto" }, quotation.text),
   );
 }
@@ -64,7 +68,7 @@ export function themes(now) {
   return card(
     {
       title: "Themes",
-      note: "By share of the window. Open one to see its topics.",
+      note: "Each with its share of the window and its posts. Open one to see its topics.",
       tools: csvButton("themes", () => now.themes.flatMap(rows)),
     },
     now.themes.map((each) => theme(each, largest, now)),
@@ -79,7 +83,7 @@ function theme({ id, label, share, posts, topics }, largest, now) {
     h(
       "summary.theme-row",
       null,
-      h("span.topic", null, dot(themeColour(id)), h("span", null, label, " ", size(topics))),
+      h("span.topic", null, dot(themeColour(id)), h("span", null, label, " ", members(topics))),
       meter(share / largest, themeColour(id)),
       h("span.number", null, percent(share)),
       h("span.number.muted", null, count(posts)),
@@ -88,7 +92,7 @@ function theme({ id, label, share, posts, topics }, largest, now) {
   );
 }
 
-const size = (topics) => h("span.muted.small.nowrap", null, plural(topics.length, "topic"));
+const members = (topics) => h("span.muted.small.nowrap", null, plural(topics.length, "topic"));
 
 /** A topic's state is today's, so it is left out of an earlier window. */
 function member(topic, largest, { window, next }) {

@@ -15,26 +15,19 @@ const STEP_TIME = 1200;
 
 let timer = null;
 
-export async function drawReplay({ options }, { settings }) {
+export async function drawReplay({ options }, { settings, at }) {
   const [now, windows] = await Promise.all([get("now"), allWindows({ at: null })]);
   if (!windows.length) return waiting(now);
   const jobs = !options.run && (await replayJobs(windows, settings));
   return [
     pageHead("Replay", "See the model as it was known then, or model the stored posts again with other settings."),
-    windows[0].start && [player(windows), !now.waiting && highlights(now)],
+    windows[0].start && [player(windows, at), !now.waiting && highlights(now)],
     h(jobs ? ".main-and-side" : ".stack", null, themes(now), jobs),
   ];
 }
 
-/** The newest window that had closed at the address's time. */
-function placeIn(windows) {
-  const { at } = currentRoute().options;
-  const place = windows.findLastIndex(({ end }) => !at || Date.parse(end) <= Date.parse(at));
-  return Math.max(place, 0);
-}
-
-function player(windows) {
-  const place = placeIn(windows);
+function player(windows, known) {
+  const place = Math.max(windows.findIndex(({ end }) => end === known), 0);
   const { start, posts } = windows[place];
   const slider = h("input", {
     type: "range",
@@ -42,27 +35,31 @@ function player(windows) {
     value: place,
     "aria-label": "Time",
     "aria-valuetext": windowName(start),
-    oninput: ({ target }) => adjust({ at: windows[target.value].end }),
+    oninput: ({ target }) => {
+      adjust({ at: windows[target.value].end });
+      pause();
+    },
   });
   const position = `Window ${count(place + 1)} of ${count(windows.length)} · ${plural(posts, "post")}`;
   return h(
     "section.card.player",
     null,
-    h("button.primary", { onclick: () => (timer ? pause() : play(windows)) }, timer ? "Pause" : "Play"),
+    h("button.primary", { onclick: () => (timer ? pause() : play(windows, place)) }, timer ? "Pause" : "Play"),
     h("div", null, h("h2", null, windowName(start)), h("p.muted.small", null, position)),
     h(".track", null, sparkline(windows.map((each) => each.posts), "var(--accent)"), slider),
     h("a.small", { href: link("timeline", { at: windows[place].end }) }, "The timeline then"),
   );
 }
 
-function play(windows) {
+/** From the newest window it starts over. */
+function play(windows, from) {
+  let place = from === windows.length - 1 ? 0 : from + 1;
   const advance = () => {
-    const next = windows[placeIn(windows) + 1];
-    if (next && currentRoute().page === "replay") adjust({ at: next.end });
+    if (place < windows.length && currentRoute().page === "replay") adjust({ at: windows[place++].end });
     else pause();
   };
   timer = setInterval(advance, STEP_TIME);
-  if (placeIn(windows) === windows.length - 1) adjust({ at: windows[0].end });
+  advance();
   refresh();
 }
 

@@ -1,7 +1,7 @@
 // Search: a word's curve, topics and posts, or a pasted text's topics.
 
 import { get, send } from "../api.js";
-import { NEUTRAL, topicColour } from "../colours.js";
+import { PLAIN, topicColour } from "../colours.js";
 import { h, submitting } from "../dom.js";
 import { percent, windowName } from "../format.js";
 import { PAGE_SIZE, postList } from "../post-list.js";
@@ -91,7 +91,7 @@ function curve({ words, curve: timeline }, used, options) {
     h(".low", null, seriesChart(timeline, {
       label: `${words.join(" ")} over time`,
       measure: measureIn(options),
-      colour: () => NEUTRAL,
+      colour: () => PLAIN,
       onpoint: (_, { start }) => go(changed({ window: start, offset: null })),
     })),
   );

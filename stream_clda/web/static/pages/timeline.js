@@ -5,8 +5,8 @@ import { themeColour, topicColour } from "../colours.js";
 import { h } from "../dom.js";
 import { windowName } from "../format.js";
 import { changed, go, link } from "../route.js";
-import { MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
-import { card, dot, menu, nothing, pageHead, toggle, topicLink } from "../widgets.js";
+import { legend, MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
+import { card, menu, nothing, pageHead, toggle } from "../widgets.js";
 import { allWindows, windowChoices } from "../windows.js";
 import { groupComparison } from "./groups.js";
 import { lifespans } from "./lifespans.js";
@@ -47,11 +47,12 @@ function curves(timeline, by, options) {
   const { windows, series } = timeline;
   const span = [windows[0], windows.at(-1)].map((each) => windowName(each?.start));
   const title = by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
+  const colour = ({ id }) => (by === "theme" ? themeColour : topicColour)(id);
   const drawn = seriesChart(timeline, {
     label: `${title} over time`,
     measure: measureIn(options),
     style: options.style,
-    colour: ({ id }) => (by === "theme" ? themeColour : topicColour)(id),
+    colour,
     onpoint: ({ id }, { start }) => go(behind(by, id, start, options.group)),
     onzoom: isReport ? null : (start, end) => go(changed({ start, end })),
   });
@@ -64,14 +65,13 @@ function curves(timeline, by, options) {
   return card(
     { key: "curves", title, note: [...new Set(span)].join(" to "), tools },
     series.length ? h(".tall", null, drawn) : nothing("No topic falls in this range."),
-    h(".legend", null, series.map(by === "theme" ? themeLink : (each) => topicLink(each))),
+    legend(series.map((each) => ({ label: each.label, colour: colour(each), href: opened(by, each.id) }))),
   );
 }
 
 function behind(by, id, window, group) {
-  if (by === "topic") return isReport ? link(`topic/${id}`) : link(`posts/${id}`, { window, group });
-  return isReport ? changed({ by: "topic", theme: id }) : link("now", { window, theme: id });
+  if (isReport) return opened(by, id);
+  return by === "topic" ? link(`posts/${id}`, { window, group }) : link("now", { window, theme: id });
 }
 
-const themeLink = ({ id, label }) =>
-  h("a.topic", { href: changed({ by: "topic", theme: id }) }, dot(themeColour(id)), h("span", null, label));
+const opened = (by, id) => (by === "topic" ? link(`topic/${id}`) : changed({ by: "topic", theme: id }));

@@ -7,7 +7,7 @@ import { h } from "../dom.js";
 import { count, moment, percent, plural, shown, windowName } from "../format.js";
 import { original } from "../post-list.js";
 import { go, link } from "../route.js";
-import { MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
+import { legend, MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
 import { badge, card, dot, figures, meter, nothing, pageHead, toggle } from "../widgets.js";
 import { groupName } from "./groups.js";
 import { postsLink } from "./news.js";
@@ -25,7 +25,7 @@ export async function drawTopic({ id, options }, { settings }) {
   ]);
   const main = [curve(detail, options), groups && byGroup(groups, topic, settings, options), locals, examples(detail)];
   return [
-    head(detail, id),
+    head(detail, id, edits),
     summary(topic),
     h(
       ".main-and-side",
@@ -36,7 +36,7 @@ export async function drawTopic({ id, options }, { settings }) {
   ];
 }
 
-function head({ topic, theme_label: theme }, asked) {
+function head({ topic, theme_label: theme }, asked, editable) {
   const title = h("span.topic", null, dot(topicColour(topic.id)), h("span", null, topic.label));
   const lead = [
     badge(topic.hidden ? "hidden" : topic.state),
@@ -44,7 +44,12 @@ function head({ topic, theme_label: theme }, asked) {
     h("a", { href: link("timeline", { by: "topic", theme: topic.theme }) }, theme),
     asked !== topic.id && `. Topic ${asked} was merged into it.`,
   ];
-  return pageHead(title, lead, !isReport && h("a.button", { href: link(`posts/${topic.id}`) }, "Read the posts"));
+  return pageHead(
+    title,
+    lead,
+    editable && h("button", { onclick: () => document.querySelector("input[name=label]").focus() }, "Edit"),
+    !isReport && h("a.button", { href: link(`posts/${topic.id}`) }, "Read the posts"),
+  );
 }
 
 function summary(topic) {
@@ -88,7 +93,7 @@ function byGroup({ windows, series }, topic, { segment_by: field }, options) {
       colour,
       onpoint: ({ id }, { start }) => go(link(`posts/${topic.id}`, { window: start, group: id })),
     }),
-    h(".legend", null, timeline.series.map((each) => h("span.topic", null, dot(colour(each)), each.label))),
+    legend(timeline.series.map((each) => ({ label: each.label, colour: colour(each) }))),
   );
 }
 
