@@ -60,7 +60,7 @@ class TimeReader:
         except (ValueError, OverflowError):
             raise RecordError(f"its time {str(value)[:_LONGEST]!r} cannot be read") from None
 
-    def _from_number(self, number: Any) -> int:
+    def _from_number(self, number: float) -> int:
         """The size of a number tells its unit."""
         if type(number) not in (int, float):
             raise ValueError

@@ -46,14 +46,20 @@ class Decoder:
         self._filter = PostFilter(options)
         self._paths = [name for name in named_fields(options) if "." in name]
         self._shapes: dict[tuple[str, ...], Shape] = {}
+        self._latest = 0  # of the times that the current batch accepts
         self.reported = False  # whether the choice of fields is logged
         self.saw_group = False
 
     def decode(
-        self, records: Sequence[Any], place: ByIndex, fallback_id: ByIndex | None = None
+        self,
+        records: Sequence[Any],
+        place: ByIndex,
+        fallback_id: ByIndex | None = None,
+        clock: int | None = None,
     ) -> Batch:
         """`place` and `fallback_id` take an index into `records`."""
         batch = Batch()
+        self._latest = (now() if clock is None else clock) + DAY
         self._add_all(records, batch, place, fallback_id)
         try:
             msgpack.encode(batch)
@@ -69,7 +75,7 @@ class Decoder:
     def _add_all(
         self, records: Sequence[Any], batch: Batch, place: ByIndex, fallback_id: ByIndex | None
     ) -> None:
-        posts, removals, latest = batch.posts, batch.removals, now() + DAY
+        posts, removals, latest = batch.posts, batch.removals, self._latest
         for index, raw in enumerate(records):
             count, removed = len(posts), len(removals)
             try:

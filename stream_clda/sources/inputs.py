@@ -18,7 +18,22 @@ def open_inputs(inputs: Sequence[str], options: ReadOptions) -> list[Source]:
 def _open(name: str, options: ReadOptions) -> Sequence[Source]:
     if name == "-":
         return [StandardInput(options)]
+    service, _, address = name.partition(":")
+    if service in ("bluesky", "mastodon"):
+        return [_open_feed(service, address, options)]
+    if "://" in name:
+        raise UserError(
+            "A web address is not an input. Download it, or use bluesky or mastodon:HOST."
+        )
     return open_files(name, options)
+
+
+def _open_feed(service: str, address: str, options: ReadOptions) -> Source:
+    from stream_clda.sources.live.bluesky import Jetstream
+    from stream_clda.sources.live.mastodon import Mastodon
+    from stream_clda.sources.live.source import LiveSource
+
+    return LiveSource(Jetstream(address) if service == "bluesky" else Mastodon(address), options)
 
 
 def _check_encoding(encoding: str) -> None:

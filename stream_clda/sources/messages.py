@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from stream_clda.sources.decoder import Decoder
 from stream_clda.sources.exact import encode_batch
+from stream_clda.sources.records import RecordError
 from stream_clda.sources.source import ReadOptions
 from topics_schema.posts import Batch
 
@@ -21,6 +22,8 @@ class MessageDecoder:
         values: Sequence[bytes | None],
         place: Callable[[int], str],
         fallback_id: Callable[[int], str],
+        clock: int | None = None,
     ) -> Batch:
-        """`place` and `fallback_id` take an index into `values`. A null value is ignored."""
-        return self._decoder.decode(values, place, fallback_id)
+        """`place` and `fallback_id` take an index into `values`. `clock` stands for now."""
+        records = [RecordError("its value is null") if value is None else value for value in values]
+        return self._decoder.decode(records, place, fallback_id, clock)

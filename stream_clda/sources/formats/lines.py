@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from stream_clda.sources.records import (
     BATCH_RECORDS,
     MAX_RECORD_BYTES,
-    TOO_LARGE,
     Chunk,
     RecordError,
 )
@@ -13,24 +12,33 @@ from stream_clda.sources.records import (
 _MOST_SKIPPED = 8 * MAX_RECORD_BYTES
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
-    """The whole lines of each block. A line past the limit is cut soon after it."""
-    pieces: list[bytes] = []
-    length = 0
-    for block in blocks:
+class LineSplitter:
+    """A line past the limit is cut soon after it, and one far past it ends the reading."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+        self._length = 0
+
+    def feed(self, block: bytes) -> list[bytes]:
+        """The lines that this block completes."""
         lines = block.split(b"\n")
-        if length <= MAX_RECORD_BYTES:
-            pieces.append(lines[0])
-        length += len(lines[0])
-        if len(lines) > 1:
-            lines[0] = b"".join(pieces)
-            pieces = [lines.pop()]
-            length = len(pieces[0])
-            yield lines
-        elif length > _MOST_SKIPPED:
-            raise RecordError(TOO_LARGE)
-    if length:
-        yield [b"".join(pieces)]
+        if self._length <= MAX_RECORD_BYTES:
+            self._pieces.append(lines[0])
+        self._length += len(lines[0])
+        if self._length > _MOST_SKIPPED:
+            raise RecordError(f"a line is far over the limit of {MAX_RECORD_BYTES >> 20} MB")
+        if len(lines) == 1:
+            return []
+        lines[0] = b"".join(self._pieces)
+        self._pieces = [lines.pop()]
+        self._length = len(self._pieces[0])
+        return lines
+
+
+def split_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    splitter = LineSplitter()
+    yield from map(splitter.feed, blocks)
+    yield splitter.feed(b"\n")
 
 
 def line_chunks(blocks: Iterable[bytes]) -> Iterator[Chunk]:

@@ -8,7 +8,8 @@ import lzma
 from collections.abc import Iterator
 from typing import Any
 
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 from zstandard import ZstdDecompressor, ZstdError
 
 from stream_clda.sources.records import RecordError
@@ -67,7 +68,7 @@ def byte_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
             if len(block) >= BLOCK_BYTES:
                 yield bytes(block)
                 block.clear()
-    except (EOFError, OSError, ZstdError, isal_zlib.error, lzma.LZMAError) as error:
+    except (EOFError, OSError, ZstdError, IsalError, lzma.LZMAError) as error:
         yield bytes(block)
         raise RecordError(f"the file is cut off or damaged ({error})") from None
     yield bytes(block)

@@ -1,0 +1,1 @@
+"""Live feeds, which reconnect and resume from a saved cursor."""
