@@ -57,7 +57,7 @@ def check_url(url: str) -> None:
 class _NoRedirects(HTTPRedirectHandler):
     """A redirected POST would lose its body, and still look delivered."""
 
-    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: object) -> None:
         return None
 
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
+import gc
 import os
 import sys
 
@@ -9,14 +10,15 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    # Threads of these pools would only spin beside ours.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only spin beside ours
+    sys.setswitchinterval(0.0005)  # a fit that leaves compiled code gets the GIL back soon
+    gc.set_threshold(50_000)
     from stream_clda.cli.app import run_command
     from stream_clda.cli.terminal import log_to_terminal, say
 
     log_to_terminal()
     try:
-        run_command()
+        run_command(sys.argv[1:])
     except UserError as error:
         say(f"Error: {error}")
         _leave(1)

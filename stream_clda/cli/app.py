@@ -1,7 +1,6 @@
 """Puts the commands together."""
 
 import inspect
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Annotated
@@ -21,7 +20,7 @@ _COMMANDS = {
 }
 
 
-def run_command() -> None:
+def run_command(arguments: list[str]) -> None:
     commands = {
         name: with_groups(command)
         for module, names in _COMMANDS.items()
@@ -45,7 +44,7 @@ def run_command() -> None:
         for name, parameter in inspect.signature(command).parameters.items()
         if type(parameter.annotation.__metadata__[0]).__name__ == "OptionInfo"
     }
-    app(sys.argv[1:], "stream-clda", default_map=dict.fromkeys(commands, configured(options)))
+    app(arguments, "stream-clda", default_map=dict.fromkeys(commands, configured(options)))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,5 @@
 """The commands that model posts in this process."""
 
-import gc
 import signal
 import sys
 import time
@@ -145,7 +144,6 @@ def _model(
         from stream_clda.engine.embedded import run_embedded
 
         progress = ProgressLine()
-        _favour_throughput()
         run_embedded(store, sources, replace(runtime.run_options(), ordered=simulated), progress)
         _conclude(store, progress)
         if address:
@@ -162,13 +160,6 @@ def _conclude(store: "Store", progress: ProgressLine) -> None:
     progress.finish(store.counts[()])
     print_overview(View(store))
     sys.stdout.flush()
-
-
-def _favour_throughput() -> None:
-    """A fit that leaves compiled code gets the GIL back soon, and collections skip the modules."""
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @contextmanager
@@ -193,10 +184,12 @@ def _demo_store(folder: Path) -> Iterator["Store"]:
 @contextmanager
 def _stopping_cleanly(*, endless: bool) -> Iterator[None]:
     """SIGTERM acts as Ctrl-C. For a run that has no other end, either one is a success."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:
         say("Stopped. What was read is saved, and the same command goes on from there.")
         if not endless:
             raise
+    finally:
+        signal.signal(signal.SIGTERM, usual)
