@@ -26,7 +26,7 @@ def delimited_records(
     head: bytes, blocks: Iterator[bytes], options: ReadOptions, is_table: bool
 ) -> Iterator[tuple[int, Any, int]]:
     """`head` is the start of `blocks`. Unless `is_table`, the lines may be plain texts."""
-    sample = head[:_SAMPLE].decode(errors="ignore")
+    sample = head[:_SAMPLE].decode(errors="ignore").replace("\0", "")
     lines = (
         line.decode(errors="replace") + "\n" for line in chain.from_iterable(split_lines(blocks))
     )
@@ -45,13 +45,17 @@ def _sniff(sample: str) -> dict[str, Any]:
     found = Sniffer().sniff(whole, delimiters=list(_DELIMITERS)) if whole.strip() else None
     if not found or not found.delimiter:
         return {"delimiter": max(_DELIMITERS, key=whole.count)}
-    unquoted = not found.quotechar and '"' in whole
+    # A sample proves little about quotes, so the usual ones stay unless it shows another custom.
+    unquoted = found.delimiter in "\t|" and not found.quotechar and '"' in whole
+    first_line = whole.partition("\n")[0]
     return {
         "delimiter": found.delimiter,
-        "quotechar": found.quotechar or '"',
+        "quotechar": "'" if found.quotechar == whole[0] == "'" else '"',
         "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         "escapechar": "\\" if found.escapechar == "\\" else None,
-        "skipinitialspace": f'{found.delimiter} "' in whole.partition("\n")[0],
+        "skipinitialspace": all(
+            cell[:1] == " " for cell in first_line.split(found.delimiter)[1:] or "-"
+        ),
     }
 
 

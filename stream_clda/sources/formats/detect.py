@@ -8,7 +8,7 @@ from pathlib import Path
 from stream_clda.sources.formats.documents import ASSIGNMENT, document_records
 from stream_clda.sources.formats.events import event_records
 from stream_clda.sources.formats.lines import line_chunks, split_lines
-from stream_clda.sources.formats.streams import byte_blocks, decompressed, unix_lines, utf8_blocks
+from stream_clda.sources.formats.streams import text_blocks
 from stream_clda.sources.records import Chunk, TableError, chunked
 from stream_clda.sources.source import ReadOptions
 
@@ -30,11 +30,11 @@ def file_chunks(path: Path, options: ReadOptions) -> Iterator[Chunk]:
 
             yield from workbook_chunks(path, options)
         else:
-            blocks = utf8_blocks(byte_blocks(decompressed(file)), options.encoding, detect=True)
-            yield from text_chunks(unix_lines(blocks), options, path.name.lower().split(".")[1:])
+            suffixes = path.name.lower().split(".")[1:]
+            yield from _text_chunks(text_blocks(file, options.encoding), options, suffixes)
 
 
-def text_chunks(
+def _text_chunks(
     blocks: Iterator[bytes], options: ReadOptions, suffixes: list[str]
 ) -> Iterator[Chunk]:
     head = next(blocks, b"")

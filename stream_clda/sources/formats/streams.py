@@ -16,6 +16,7 @@ from stream_clda.sources.records import RecordError
 
 BLOCK_BYTES = 2**20
 _STEP = 2**16  # a cut-off archive loses at most this much of what precedes the cut
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, ZstdError, IsalError, lzma.LZMAError)
 _NON_ASCII = bytes(range(128, 256))
 
 
@@ -48,7 +49,12 @@ class _Zstd(io.RawIOBase):
         return count
 
 
-def decompressed(file: io.BufferedReader) -> Any:
+def text_blocks(file: io.BufferedReader, encoding: str | None) -> Iterator[bytes]:
+    """A file's text as UTF-8, with "\\n" at the ends of lines."""
+    return _unix_lines(utf8_blocks(_byte_blocks(_decompressed(file)), encoding, detect=True))
+
+
+def _decompressed(file: io.BufferedReader) -> Any:
     magic = file.peek(10)
     if magic.startswith(b"\x1f\x8b"):
         return igzip.open(file)  # type: ignore[no-untyped-call]
@@ -59,7 +65,7 @@ def decompressed(file: io.BufferedReader) -> Any:
     return lzma.open(file) if magic.startswith(b"\xfd7zXZ") else file
 
 
-def byte_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+def _byte_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
     """Large blocks. What comes before any damage is given before the error."""
     block = bytearray()
     try:
@@ -68,7 +74,7 @@ def byte_blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
             if len(block) >= BLOCK_BYTES:
                 yield bytes(block)
                 block.clear()
-    except (EOFError, OSError, ZstdError, IsalError, lzma.LZMAError) as error:
+    except _DAMAGE as error:
         yield bytes(block)
         raise RecordError(f"the file is cut off or damaged ({error})") from None
     yield bytes(block)
@@ -84,7 +90,7 @@ def utf8_blocks(blocks: Iterator[bytes], encoding: str | None, detect: bool) -> 
     return (text.encode() for text in codecs.iterdecode(_after(head, blocks), encoding, "replace"))
 
 
-def unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     split_pair = False
     for block in blocks:
         whole = block.removeprefix(b"\n") if split_pair else block
