@@ -15,7 +15,10 @@ from stream_clda.text.words import LINE_END_HYPHEN, find_words, normalise
 GAP = ""  # stands among words for whatever else parts them
 
 _PART_SIZE = 1 << 22  # characters scanned at once
+_TABLE_ROWS = 1 << 17
 _LONGEST_REMEMBERED = 40
+_DRESSED_WORD = re.compile(r"""([“‘'(-]*+)([a-z]{2,40}+)((?:['’]s)?+[”’'".,;:!?)…*-]*+)""")
+_NUMBER = re.compile(r"[-+/0-9.,:%]*[0-9](?:%|st|nd|rd|th|am|pm)?")
 _LINE_END_HYPHEN = re.compile(LINE_END_HYPHEN.encode())
 
 
@@ -23,34 +26,42 @@ _LINE_END_HYPHEN = re.compile(LINE_END_HYPHEN.encode())
 class Chunked:
     vocabulary: list[str]  # sorted, so GAP is first
     chunks: Numbers  # of all the posts, in order
+    post_ends: Offsets  # in `chunks`
     starts: Offsets  # of each distinct chunk in `chunk_words`
     chunk_words: Numbers
+    size: int  # the number of words and gaps in all the posts
 
     def select(self, wanted: Flags, rows: Numbers) -> tuple[Numbers, Offsets, Flags]:
-        """Words, offsets and joins, where a post keeps the words in `wanted[rows[post]]`."""
-        sizes = np.append(np.diff(self.starts), [0, 0]).astype(np.int32)  # negative chunks too
-        room = int(sizes[self.chunks].sum()) + 1
-        words, joined = np.empty(room, np.int32), np.empty(room, np.bool_)
+        """Words, offsets and joins, where a post keeps the words in `wanted[rows[post]]`.
+
+        A post with a negative row keeps none.
+        """
+        words, joined = np.empty(self.size + 1, np.int32), np.empty(self.size + 1, np.bool_)
         offsets = np.zeros(len(rows) + 1, np.int64)
-        kernels.select_words(
-            self.chunks, self.starts, self.chunk_words, wanted, rows, words, joined, offsets
-        )
+        text = self.chunks, self.post_ends, self.starts, self.chunk_words
+        kernels.select_words(*text, wanted, rows, words, joined, offsets)
         return words[: offsets[-1]], offsets, joined[: offsets[-1]]
 
 
 def read_chunks(texts: Sequence[str]) -> Chunked:
-    readings: list[tuple[str, ...]] = []
-    runs = [np.empty(0, np.int32)]
+    readings: list[tuple[str, ...]] = [(GAP,), (GAP,)]  # of PUNCTUATION and NEXT_POST
+    runs = []
     for part in _parts(texts):
         run, distinct = _number(part, first=len(readings))
-        readings += map(_read, distinct)
+        readings += _read(distinct)
         runs.append(run)
-    words = list(chain.from_iterable(readings))
-    vocabulary = sorted({GAP, *words})
-    numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    starts = np.fromiter(chain([0], map(len, readings)), np.int64).cumsum()
-    chunk_words = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
-    return Chunked(vocabulary, np.concatenate(runs), starts, chunk_words)
+    chunks = np.concatenate(runs)
+    vocabulary, chunk_words = _enumerated(list(chain.from_iterable(readings)))
+    sizes = np.fromiter(map(len, readings), np.int32, len(readings))
+    starts = np.append(0, sizes.cumsum())
+    post_ends = np.flatnonzero(chunks == kernels.NEXT_POST)
+    return Chunked(vocabulary, chunks, post_ends, starts, chunk_words, int(sizes[chunks].sum()))
+
+
+def _enumerated(words: list[str]) -> tuple[list[str], Numbers]:
+    vocabulary = sorted(set(words))
+    places = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+    return vocabulary, np.fromiter(map(places.__getitem__, words), np.int32, len(words))
 
 
 def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -63,23 +74,29 @@ def _number(texts: Sequence[str], first: int) -> tuple[Numbers, list[str]]:
     """The numbers of the texts' chunks, and the distinct chunks in the order of their numbers."""
     encoded = [text.encode(errors="replace") for text in texts]
     data = _LINE_END_HYPHEN.sub(b"", bytes([kernels.POST_END]).join([*encoded, b""])).lower()
-    table = np.zeros((1 << (len(data) // 2).bit_length(), 2), np.int32)
+    table = np.zeros((min(2 << len(data).bit_length(), _TABLE_ROWS), 3), np.int32)
     pool, run = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int32)
     count, size = kernels.number_chunks(np.frombuffer(data, np.uint8), table, pool, first, run)
-    return run[:count].copy(), str(pool[:size].data, "utf-8").split(" ")[:-1]
+    return run[:count], str(pool[:size].data, "utf-8").split(" ")[:-1]
 
 
-def _read(chunk: str) -> tuple[str, ...]:
-    """A chunk's words and gaps, with short cuts for the two commonest kinds."""
-    if chunk.isascii():
-        if chunk.isalpha() and 1 < len(chunk) <= _LONGEST_REMEMBERED:
-            return (chunk,)
-        if chunk.startswith(("https://", "http://")):
-            return (GAP,)
-    return _remembered(chunk) if len(chunk) <= _LONGEST_REMEMBERED else _words_and_gaps(chunk)
+def _read(chunks: list[str]) -> list[tuple[str, ...]]:
+    """Each chunk's words and gaps. Most chunks are a plain word as they stand."""
+    return [
+        _words_and_gaps(chunk)
+        if len(chunk) > _LONGEST_REMEMBERED
+        else (chunk,)
+        if chunk.isalpha() and chunk.isascii() and len(chunk) > 1
+        else _remembered(chunk)
+        for chunk in chunks
+    ]
 
 
 def _words_and_gaps(chunk: str) -> tuple[str, ...]:
+    if dressed := _DRESSED_WORD.fullmatch(chunk):  # two short cuts, with the same results
+        return (GAP,) * bool(dressed[1]) + (dressed[2],) + (GAP,) * bool(dressed[3])
+    if _NUMBER.fullmatch(chunk):
+        return (GAP,)
     text = normalise(chunk)
     words, read = [], 0
     for start, end, word in find_words(text):

@@ -1,8 +1,9 @@
-"""The two loops that visit every byte and every token. They know nothing about words."""
+"""The two loops that visit every byte and every token."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from stream_clda.lda.compiling import kernel, step
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -10,57 +11,87 @@ Numbers = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 
 POST_END = 0xFF  # never occurs in UTF-8
-# These stand among the numbers of chunks.
-PUNCTUATION, NEXT_POST = -1, -2
+PUNCTUATION, NEXT_POST = range(2)  # the first two numbers of chunks
 
 _SPACE, _LINE_BREAK = b" \n"
 _INSIDE = np.array([_SPACE < byte < POST_END for byte in range(256)])
 _OUTER_MARK = np.array([byte in b'.,:!?"()[]*#$' for byte in range(256)])
+_START, _SIZE, _NUMBER = range(3)  # the columns of the hash table
+_H, _T, _P, _S, _COLON = b"htps:"
+_PRIME = 0x2545F4914F6CDD1D
 
 
-@njit(cache=True, nogil=True)
+@step
+def _scan(data: Bytes, at: int) -> tuple[int, int, int]:
+    """The chunk at `at`: its end before any closing marks, its hash, and the next white space."""
+    end, digest, running = at, 0, 0
+    while _INSIDE[data[np.uint64(at)]]:
+        byte = data[np.uint64(at)]
+        at += 1
+        running = (running ^ byte) * _PRIME
+        if not _OUTER_MARK[byte]:
+            end, digest = at, running
+    return end, digest >> 32, at
+
+
+@step
+def _is_plain_link(data: Bytes, at: int, end: int) -> bool:
+    """Links are half of a segment's distinct chunks, so they are not worth numbering."""
+    if end - at < 8 or data[at] != _H or data[at + 1] != _T or data[at + 2] != _T:
+        return False
+    bits = 0
+    for place in range(at, end):
+        bits |= data[np.uint64(place)]
+    return bool(bits < 128 and data[at + 3] == _P and data[at + 4 + (data[at + 4] == _S)] == _COLON)
+
+
+@step
+def _slot(data: Bytes, start: int, size: int, digest: int, table: Numbers) -> int:
+    """The row that holds a chunk, or the empty one where it belongs."""
+    while True:
+        digest &= len(table) - 1
+        other, differs = table[digest, _START], table[digest, _SIZE] ^ size
+        if not differs:
+            for at in range(size):
+                differs |= data[np.uint64(other + at)] ^ data[np.uint64(start + at)]
+        if not differs or not table[digest, _SIZE]:
+            return digest
+        digest += 1
+
+
+@kernel
 def number_chunks(
     data: Bytes, table: Numbers, pool: Bytes, first: int, chunks: Numbers
 ) -> tuple[int, int]:
     """Cut text at white space, trim outer punctuation, and number the chunks from `first`.
 
-    `data` ends with POST_END. `table` is a zeroed hash table of (pool place + 1, number) rows, with
-    a power of two of them. Distinct chunks go in `pool`, each followed by a space. Returns how
-    much of `chunks` and of `pool` is filled.
+    `data` ends with POST_END. `table` is a zeroed hash table (a power of two x 3), emptied whenever
+    it is half full. New chunks go in `pool`, each followed by a space. Returns how much of `chunks`
+    and of `pool` is filled.
     """
-    at = count = top = 0
+    at = count = top = held = 0
     while at < len(data):
-        start = at
-        while _INSIDE[data[np.uint64(at)]]:
-            at += 1
-        end = at
-        if _OUTER_MARK[data[start]]:
-            chunks[count] = PUNCTUATION
-            count += 1
-            start += 1
-        while end > start and _OUTER_MARK[data[end - 1]]:
-            end -= 1
+        chunks[count] = PUNCTUATION
+        opened = _OUTER_MARK[data[at]]
+        count += opened
+        start = at + opened
+        end, digest, at = _scan(data, start)
+        if _is_plain_link(data, start, end):
+            end = start
         if end > start:
-            size, digest = end - start, 0
-            for step in range(size):
-                byte = data[np.uint64(start + step)]
-                pool[np.uint64(top + step)] = byte
-                digest = digest * 31 + byte
-            pool[top + size] = _SPACE
-            slot = (digest * 0x2545F4914F6CDD1D >> 32) & (len(table) - 1)
-            while table[slot, 0]:
-                other, step = table[slot, 0] - 1, 0
-                while step <= size and pool[np.uint64(other + step)] == pool[np.uint64(top + step)]:
-                    step += 1
-                if step > size:
-                    break
-                slot = (slot + 1) & (len(table) - 1)
-            if not table[slot, 0]:
-                table[slot, 0] = top + 1
-                table[slot, 1] = first
-                top += size + 1
-                first += 1
-            chunks[count] = table[slot, 1]
+            slot = _slot(data, start, end - start, digest, table)
+            if not table[slot, _SIZE]:
+                if 2 * held >= len(table):
+                    held = 0
+                    for row in range(len(table)):
+                        table[row, _SIZE] = 0
+                table[slot, _START], table[slot, _SIZE] = start, end - start
+                table[slot, _NUMBER] = first
+                for place in range(start, end + 1):
+                    pool[top] = data[place] if place < end else _SPACE
+                    top += 1
+                first, held = first + 1, held + 1
+            chunks[count] = table[slot, _NUMBER]
             count += 1
         chunks[count] = NEXT_POST if data[at] == POST_END else PUNCTUATION
         count += (end < at) | (data[at] == POST_END) | (data[at] == _LINE_BREAK)
@@ -68,9 +99,10 @@ def number_chunks(
     return count, top
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def select_words(
     chunks: Numbers,
+    post_ends: Offsets,
     starts: Offsets,
     chunk_words: Numbers,
     wanted: Flags,
@@ -81,20 +113,17 @@ def select_words(
 ) -> None:
     """Fill `words`, `joined` and `offsets[1:]` with each post's words in `wanted[rows[post]]`.
 
-    Chunk c holds `chunk_words[starts[c]:starts[c + 1]]`. The outputs have one place to spare.
+    Chunk c holds `chunk_words[starts[c]:starts[c + 1]]`. A post with a negative row is skipped.
+    `words` and `joined` have one place to spare.
     """
-    count = post = 0
-    follows = False
-    for chunk in chunks:
-        if chunk < 0:
-            follows = False
-            if chunk == NEXT_POST:
-                post += 1
-                offsets[post] = count
-            continue
-        for at in range(starts[chunk], starts[chunk + 1]):
-            word = chunk_words[at]
-            words[count] = word
-            joined[count] = follows
-            follows = wanted[rows[post], word]
-            count += follows
+    count = begin = 0
+    for post in range(len(rows)):
+        follows, row = False, rows[post]
+        for place in range(begin, post_ends[post] if row >= 0 else 0):
+            chunk = np.uint64(chunks[np.uint64(place)])
+            for at in range(starts[chunk], starts[chunk + np.uint64(1)]):
+                word = chunk_words[np.uint64(at)]
+                words[np.uint64(count)], joined[np.uint64(count)] = word, follows
+                follows = wanted[np.uint64(row), np.uint64(word)]
+                count += follows
+        offsets[post + 1], begin = count, post_ends[post]

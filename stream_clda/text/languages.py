@@ -1,7 +1,6 @@
 """Which language's stop words apply to each post."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import repeat
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from stream_clda.text.chunks import Chunked
 from stream_clda.text.kernels import Flags, Numbers
-from stream_clda.text.stop_words import stop_lists
+from stream_clda.text.stop_words import listings, stop_lists
 
 # A language is its place among the stop lists, or one of these.
 _ENGLISH, _UNKNOWN, _UNLISTED = 0, -1, 63
@@ -22,23 +21,13 @@ _ABSENT = 0.01  # stands for the number of posts of a language that leads in non
 
 def find_stop_words(chunked: Chunked, langs: Sequence[str | None]) -> tuple[Flags, Numbers]:
     """A table of the stop words (languages in use x vocabulary), and each post's row in it."""
-    listed = np.fromiter(map(_listings().get, chunked.vocabulary, repeat(0)), np.int64)
+    listed = np.fromiter(map(listings().get, chunked.vocabulary, repeat(0)), np.int64)
     numbers = {lang: _language(lang) for lang in set(langs)}
     languages = np.fromiter(map(numbers.__getitem__, langs), np.int32, len(langs))
     if _UNKNOWN in numbers.values():
         languages = _guess(_hits(chunked, listed, languages == _UNKNOWN), languages)
     used, rows = np.unique(languages, return_inverse=True)
     return _table(listed, used), rows.astype(np.int32)
-
-
-@cache
-def _listings() -> dict[str, int]:
-    """For each stop word, a bit for each language that lists it."""
-    bits: dict[str, int] = {}
-    for language, words in enumerate(stop_lists().values()):
-        for word in words:
-            bits[word] = bits.get(word, 0) | 1 << language
-    return bits
 
 
 def _table(listed: NDArray[np.int64], languages: NDArray[np.integer]) -> Flags:
@@ -56,13 +45,14 @@ def _language(lang: str | None) -> int:
 def _hits(chunked: Chunked, listed: NDArray[np.int64], posts: Flags) -> NDArray[np.int16]:
     """The number of distinct stop words of each language in the chosen posts."""
     stops = listed != 0
-    words, offsets, _ = chunked.select(np.stack([stops & False, stops]), posts.astype(np.int32))
+    words, offsets, _ = chunked.select(stops[None], posts.astype(np.int32) - 1)
+    offsets = np.append(0, offsets[1:][posts])
     columns = (stops.cumsum(dtype=np.int32) - 1)[words]
-    shape = len(posts), int(stops.sum())
+    shape = len(offsets) - 1, int(stops.sum())
     present = sparse.csr_matrix((np.ones(len(words), np.bool_), columns, offsets), shape)
     present.sum_duplicates()
     table = _table(listed[stops], np.arange(len(stop_lists()))).T.astype(np.int16, order="C")
-    return np.asarray(present @ table)[posts]
+    return np.asarray(present @ table)
 
 
 def _guess(hits: NDArray[np.int16], languages: Numbers) -> Numbers:

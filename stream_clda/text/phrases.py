@@ -34,7 +34,8 @@ def _places(offsets: Offsets, posts: Flags) -> Offsets:
     """The places of the masked posts' tokens."""
     chosen = np.flatnonzero(posts)
     sizes = offsets[chosen + 1] - offsets[chosen]
-    return np.repeat(offsets[chosen + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+    shifts = np.repeat(offsets[chosen + 1] - sizes.cumsum(), sizes)
+    return np.arange(len(shifts)) + shifts.astype(np.int64)
 
 
 def _common(

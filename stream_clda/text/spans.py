@@ -9,7 +9,7 @@ _UNIT = regex.compile(rf"(?P<hyphen>{LINE_END_HYPHEN})|(?i:{ENTITY})|\X")
 
 
 def word_spans(text: str) -> list[Span]:
-    """Start, end and normalised form of each word, stop words included. Places count code points."""
+    """Start, end and normalised form of each word, stop words included."""
     units = [
         (normalise(unit[0]), unit.span()) for unit in _UNIT.finditer(text) if not unit["hyphen"]
     ]

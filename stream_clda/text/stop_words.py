@@ -37,22 +37,28 @@ _MISSING = {
         isnt ive let many may might much must neither never nobody none nothing often one onto
         others per quite rather really several shall since somebody someone something still thats
         therefore though throughout thus toward towards unless upon ur us via vs whatever whether
-        whose within without would yet youre""",
-    "de": "ab beim bereits dabei dafür etwa gibt immer ja mal mehr schon seit sowie wegen wurde wurden",
+        whose i.e e.g et al within without would yet youre""",
+    "de": """ab beim bereits dabei dafür etwa gibt immer ja mal mehr schon seit sowie wegen wurde
+        wurden""",
     "es": """ahora ahí alguien algún alguna allí aquel aquella aquí así aunque aún bajo cada casi
         cualquier cuál cuándo cómo debe deben después dónde haber hace hacen hacer hacia luego
         menos mientras misma mismo nadie ninguna ningún nunca pq puede pueden pues quién según ser
         si sido siempre sino solo sólo tampoco tan tener toda todas tras unas usted ustedes va
         vamos van vía""",
-    "fr": """afin ainsi alors après aucun aucune aussi autre autres avant avoir beaucoup car ceci cela
-        celle celles celui cet cette ceux chaque chez comme comment contre depuis devant doit donc
-        dont déjà dès elles encore entre faire fait faut font ici jamais leurs lors là malgré moins
-        ni non où parce parmi pendant peu peut peuvent plus plusieurs pourquoi puis quand quel
-        quelle quelles quelques quels quoi rien sans selon si sous toujours tous tout toute toutes
-        trop très va vers via voici voilà vont ça être""",
+    "fr": """afin ainsi alors après aucun aucune aujourd'hui aussi autre autres avant avoir beaucoup
+        bien car ceci cela celle celles celui cet cette ceux chaque chez comme comment contre depuis
+        devant doit donc dont déjà dès elles encore entre faire fait faut font ici jamais leurs lors
+        là malgré moins ni non où parce parmi pendant peu peut peuvent plus plusieurs pourquoi près
+        puis quand quel quelle quelles quelques quels quoi rien sans selon si sous toujours tous
+        tout toute toutes trop très va vers via voici voilà vont ça être""",
     "it": "ancora cosa così dopo essere fa fra già mai molto ogni ora poi può senza sempre solo",
-    "pt": "agora ainda aqui assim cada onde pode porque pra pro sobre tão ter todo todos tudo tá vai vc",
+    "ja": "事 時 方 中 為 訳 僕 俺 君 他 後 前 上 的 等",
+    "pt": """agora ainda aqui assim cada onde pode porque pra pro sobre tão ter todo todos tudo tá
+        vai vc""",
     "ru": "всё ещё её который которые которая очень также это",
+    "zh": """一下 一个人 一定 一点 一直 一起 不了 不会 不到 不想 不用 不能 不要
+        也是 了吗 他的 你的 到了 到底 原来 只能 可能 她的
+        已经 应该 我的 是不是 有没有 没有 真的 的人 终于 还在 都是 vs""",
 }
 # Listed as forms of an auxiliary verb, but far more often words of their own.
 _CONTENT = {"en": "don haven won", "es": "estado estados sentido sentidos", "fr": "aura avions"}
@@ -67,6 +73,16 @@ def stop_lists() -> dict[str, frozenset[str]]:
     for code in sorted(stopwordsiso.langs() - lists.keys()):
         lists[code] = stopwordsiso.stopwords(code)
     return {code: _amended(code, "\n".join(words)) for code, words in lists.items()}
+
+
+@cache
+def listings() -> dict[str, int]:
+    """Every stop word, with a bit for each of the lists that hold it."""
+    bits: dict[str, int] = {}
+    for place, words in enumerate(stop_lists().values()):
+        for word in words:
+            bits[word] = bits.get(word, 0) | 1 << place
+    return bits
 
 
 def _amended(code: str, lines: str) -> frozenset[str]:

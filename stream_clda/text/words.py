@@ -1,11 +1,12 @@
 """What a word is. Every rule here looks no further than the nearest white space."""
 
 import html
+import re
 import unicodedata
-from collections.abc import Iterator
 
 import regex
-from icu4py.breakers import WordBreaker
+
+from stream_clda.text.unspaced import cut
 
 Span = tuple[int, int, str]
 
@@ -20,7 +21,8 @@ _REST_OF_LINK = rf"[!-~{_WORDLIKE}]*+"
 # People also forget the space after a full stop, so everyday words such as "it" are left out.
 _DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|co|ly|tv|fm|gg|uk|eu|fr|br|jp|cn|ru|nl"
 
-_ENTITY = regex.compile(ENTITY)
+# `concurrent=False` keeps the GIL, which costs more to win back than these short matches take.
+_ENTITY = re.compile(ENTITY)
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640--\u200b]", regex.V1)
 _ADDRESS = regex.compile(
     rf"""
@@ -46,13 +48,12 @@ _WORD = regex.compile(
     """,
     regex.V1 | regex.VERBOSE,
 )
-_CONTRACTION = regex.compile(r"(?:^.*n't|'(?:s|re|ve|ll|d|m))+$")
+_CONTRACTION = re.compile(r"(?:^.*n't|'(?:s|re|ve|ll|d|m))+$")
 # At most three digits, or a year, after the first letter: "covid19", "h1n1" or "census2020".
-_NAME_WITH_DIGITS = regex.compile(r"\D++(?:(?:\d\D*+){1,3}+|(?:19|20)\d\d)|[2-6]g")
-_LETTERS_BY_NUMBER = regex.compile(r"\d*+(\D{4,}+)\d*+")
-_INFLECTION = regex.compile(r"\p{Hiragana}{2}")
+_NAME_WITH_DIGITS = re.compile(r"\D++(?:(?:\d\D*+){1,3}+|(?:19|20)\d\d)|[2-6]g")
+_LETTERS_BY_NUMBER = re.compile(r"\d*+(\D{4,}+)\d*+")
 _LONGEST_WORD = 50
-_PLAIN_MARKS = str.maketrans("’‘ʼ´`‐‑İ", "'''''--i")
+_PLAIN_MARKS = str.maketrans("’‘ʼ´`‐‑İ™℠", "'''''--i®®")
 
 
 def normalise(text: str) -> str:
@@ -61,35 +62,38 @@ def normalise(text: str) -> str:
         text = _ENTITY.sub(_decoded, text.lower())
     if text.isascii():
         return text.lower().replace("`", "'")
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.translate(_PLAIN_MARKS)))
+    visible = _INVISIBLE.sub("", text.translate(_PLAIN_MARKS), concurrent=False)
+    text = unicodedata.normalize("NFKC", visible)
     text = unicodedata.normalize("NFKC", text.casefold())
     return text.replace("\u0e4d\u0e32", "\u0e33")  # NFKC takes this Thai vowel apart
 
 
-def _decoded(entity: regex.Match[str]) -> str:
+def _decoded(entity: re.Match[str]) -> str:
     return html.unescape("&" + (entity["name"] or ""))
 
 
-def find_words(text: str) -> Iterator[Span]:
+def find_words(text: str) -> list[Span]:
     """The words of normalised text, stop words included."""
     if "." in text or "@" in text or ":" in text:
-        text = _ADDRESS.sub(lambda address: "." * len(address[0]), text)
-    for match in _WORD.finditer(text):
+        text = _ADDRESS.sub(lambda address: "." * len(address[0]), text, concurrent=False)
+    spans: list[Span] = []
+    for match in _WORD.finditer(text, concurrent=False):
         if match.lastgroup == "unspaced":
-            yield from _cut(match[0], match.start())
+            spans += cut(match[0], match.start())
         elif match.lastgroup != "elision":
-            yield from _trimmed(match[0], match.start())
+            start, end, word = _trimmed(match[0], match.start())
+            if 1 < len(word) <= _LONGEST_WORD:
+                spans.append((start, end, word))
+    return spans
 
 
-def _trimmed(word: str, start: int) -> Iterator[Span]:
-    """The word without its possessive ending or its number, if anything is left."""
+def _trimmed(word: str, start: int) -> Span:
+    """The word without its possessive ending or its number."""
+    if word.isalpha() or len(word) > _LONGEST_WORD:
+        return start, start + len(word), word
     if "'" in word:
-        word = _CONTRACTION.sub("", word[: _LONGEST_WORD + 1])
-    end = start + len(word)
-    if not word.isalpha():
-        word = _without_number(word.replace("-", ""))
-    if 1 < len(word) <= _LONGEST_WORD:
-        yield start, end, word
+        word = _CONTRACTION.sub("", word)
+    return start, start + len(word), _without_number(word.replace("-", ""))
 
 
 def _without_number(word: str) -> str:
@@ -97,11 +101,3 @@ def _without_number(word: str) -> str:
         return word
     letters = _LETTERS_BY_NUMBER.fullmatch(word)
     return letters[1] if letters else ""
-
-
-def _cut(run: str, start: int) -> Iterator[Span]:
-    """Cut Chinese, Japanese or Thai by ICU's dictionaries."""
-    for word in WordBreaker(run, "und"):
-        if len(word) > 1 and not _INFLECTION.fullmatch(word):
-            yield start, start + len(word), word
-        start += len(word)
