@@ -47,7 +47,7 @@ STEADY = (
         "commuters, passengers, conductors",
         "awaiting, missing, boarding",
         "buses, delayed trams, shuttles, crowded coaches, minibuses",
-        "at the bus station, on the express route, near the terminus",
+        "at the bus station, on the express route, at the terminus",
     ),
     Subject.of(
         "football",
