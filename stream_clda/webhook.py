@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.client import HTTPException
 from itertools import islice
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Thread, get_ident
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
@@ -54,6 +54,21 @@ def check_url(url: str) -> None:
         raise UserError("--webhook needs a URL like https://HOST/PATH, with no user name in it.")
 
 
+def cursor_file(folder: Path, url: str) -> Path:
+    return folder / f"webhook-{xxh3_64_hexdigest(url.encode())}"
+
+
+def last_delivered(cursor: Path) -> tuple[int, int]:
+    sequence, number = (cursor.read_text() if cursor.exists() else "0-0").split("-")
+    return int(sequence), int(number)
+
+
+def save_delivered(cursor: Path, event_id: str) -> None:
+    draft = cursor.with_suffix(f".draft-{get_ident()}")
+    draft.write_text(event_id)
+    draft.replace(cursor)
+
+
 class _NoRedirects(HTTPRedirectHandler):
     """A redirected POST would lose its body, and still look delivered."""
 
@@ -69,7 +84,7 @@ class _Courier(Thread):
         self._draining = Event()
         self._folder = folder
         self._url = url  # it may hold a secret, so it is neither logged nor stored
-        self._cursor = folder / f"webhook-{xxh3_64_hexdigest(url.encode())}"
+        self._cursor = cursor_file(folder, url)
         self._delivered = 0
 
     def drain(self) -> None:
@@ -93,17 +108,14 @@ class _Courier(Thread):
 
     def _send_page(self, store: Store) -> bool:
         """The cursor moves after the answer: a crash in between sends that event again."""
-        last = self._cursor.read_text() if self._cursor.exists() else "0-0"
-        sequence, number = map(int, last.split("-"))
+        sequence, number = last_delivered(self._cursor)
         events = list(islice(store.log.events.scan((sequence, number + 1)), _PAGE))
         view = View(store)
         for event in events:
             hidden = view.resolve(event.topic) in view.overlay.hidden
             if not hidden and not self._send(event_row(view, event)):
                 break
-            draft = self._cursor.with_suffix(".draft")
-            draft.write_text(event.id)
-            draft.replace(self._cursor)
+            save_delivered(self._cursor, event.id)
             self._delivered += 1
         return bool(events)
 
