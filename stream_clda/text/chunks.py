@@ -16,9 +16,13 @@ GAP = ""  # stands among words for whatever else parts them
 
 _PART_SIZE = 1 << 22  # characters scanned at once
 _TABLE_ROWS = 1 << 17
-_LONGEST_REMEMBERED = 40
-_DRESSED_WORD = re.compile(r"""([“‘'(-]*+)([a-z]{2,40}+)((?:['’]s)?+[”’'".,;:!?)…*-]*+)""")
-_NUMBER = re.compile(r"[-+/0-9.,:%]*[0-9](?:%|st|nd|rd|th|am|pm)?")
+_LONGEST_SHORT = 40  # longer chunks seldom recur, so their words are not remembered
+# Short cuts past `find_words`, with its results: words among plain marks, and chunks with no word.
+_MARKS = r"""[“”‘’'".,;:!?()…*#$-]"""
+_DRESSED_WORDS = re.compile(
+    rf"({_MARKS}*+)([a-z]{{2,}}+(?:-[a-z]{{2,}}+)*+)((?:['’]s)?+{_MARKS}*+)",
+)
+_NO_WORD = re.compile(r"[-+/0-9.,:%$]*[0-9](?:%|st|nd|rd|th|am|pm|[kmb])?|@[a-z0-9_]+")
 _LINE_END_HYPHEN = re.compile(LINE_END_HYPHEN.encode())
 
 
@@ -84,19 +88,23 @@ def _read(chunks: list[str]) -> list[tuple[str, ...]]:
     """Each chunk's words and gaps. Most chunks are a plain word as they stand."""
     return [
         _words_and_gaps(chunk)
-        if len(chunk) > _LONGEST_REMEMBERED
+        if len(chunk) > _LONGEST_SHORT
         else (chunk,)
         if chunk.isalpha() and chunk.isascii() and len(chunk) > 1
-        else _remembered(chunk)
+        else _read_short(chunk)
         for chunk in chunks
     ]
 
 
+@lru_cache(1 << 16)
+def _read_short(chunk: str) -> tuple[str, ...]:
+    if dressed := _DRESSED_WORDS.fullmatch(chunk):
+        before, words, after = dressed.groups()
+        return (GAP,) * bool(before) + tuple(words.split("-")) + (GAP,) * bool(after)
+    return (GAP,) if _NO_WORD.fullmatch(chunk) else _words_and_gaps(chunk)
+
+
 def _words_and_gaps(chunk: str) -> tuple[str, ...]:
-    if dressed := _DRESSED_WORD.fullmatch(chunk):  # two short cuts, with the same results
-        return (GAP,) * bool(dressed[1]) + (dressed[2],) + (GAP,) * bool(dressed[3])
-    if _NUMBER.fullmatch(chunk):
-        return (GAP,)
     text = normalise(chunk)
     words, read = [], 0
     for start, end, word in find_words(text):
@@ -105,6 +113,3 @@ def _words_and_gaps(chunk: str) -> tuple[str, ...]:
         words.append(word)
         read = end
     return (*words, GAP) if read < len(text) else tuple(words)
-
-
-_remembered = lru_cache(1 << 16)(_words_and_gaps)

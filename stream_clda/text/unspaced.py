@@ -47,7 +47,7 @@ def _may_be_in_name(piece: str) -> bool:
 def _is_word(piece: str, following: str) -> bool:
     if len(piece) == 1:
         return _is_han(piece) and following[:1] in _PARTICLES  # a Japanese noun
-    return len(piece) > _LONGEST_INFLECTION or not (min(piece) >= "ぁ" and max(piece) <= "ゖ")
+    return len(piece) > _LONGEST_INFLECTION or not (max(piece) <= "ゖ" and min(piece) >= "ぁ")
 
 
 def _is_han(character: str) -> bool:
