@@ -43,7 +43,9 @@ SEGMENTS = KafkaTopic(
 LOCAL_TOPICS = KafkaTopic(
     "local-topics", messages.MergerMessage.__args__, "msgpack", FOREVER | _SMALL_FILES
 )
-GLOBAL_TOPICS = KafkaTopic("global-topics", (messages.Cluster, messages.Step), "msgpack", FOREVER)
+GLOBAL_TOPICS = KafkaTopic(
+    "global-topics", (messages.Cluster, messages.Simulated, messages.Step), "msgpack", FOREVER
+)
 INDEXES = KafkaTopic("indexes", (messages.Index,), "msgpack", _LATEST, partitioned=True)
 PROGRESS = KafkaTopic("progress", (messages.Standing,), "json", _LATEST)
 ASSIGNMENTS = KafkaTopic("assignments", (messages.Assigned,), "json", _WEEK, partitioned=True)

@@ -35,9 +35,10 @@ class Routed(Struct, frozen=True, tag="routed/1"):
 
 
 class Forgotten(Struct, frozen=True, tag="forgotten/1"):
-    """Posts that a user took out by hand."""
+    """Posts that a user took out by hand, and the segments that held them."""
 
     removals: list[Removal]
+    segments: list[SegmentId]
 
 
 class Drain(Struct, frozen=True, tag="drain/1"):
@@ -79,6 +80,7 @@ class Ledger(Struct):
     drain: Marks = {}
     drain_asked: int = -1
     drain_answered: int = -1
+    sealed: int = 0  # the offset of the last seal that counted
 
 
 class Seal(Struct, frozen=True, tag="seal/1"):
@@ -131,6 +133,10 @@ class Cluster(Struct, frozen=True, tag="cluster/1"):
     version: int = CLUSTER_VERSION
 
 
+class Simulated(Struct, frozen=True, tag="simulated/1"):
+    """The cluster was fed simulated posts, and its web view says so."""
+
+
 class Step(Struct, frozen=True, omit_defaults=True, tag="step/1"):
     """One step of the merger. Of those with the same number, only the first counts."""
 
@@ -142,11 +148,14 @@ class Step(Struct, frozen=True, omit_defaults=True, tag="step/1"):
 
 
 class Standing(Struct, frozen=True, tag="standing/1"):
-    """Every partition's last report."""
+    """Where the merger stands, with every partition's last report."""
 
     time: int
+    merged: int  # the end of the newest window that was merged
+    answered: int  # the offset of the last request or finish that has its step
     reports: list[Report]
     posts_per_second: float
+    delivered: tuple[int, int]  # the two numbers in the id of the webhook's last event
 
 
 class Index(Struct, frozen=True, tag="index/1"):

@@ -1,0 +1,137 @@
+"""One `segments` partition in its owner's hands. The store is only a cache of the log."""
+
+import time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from stream_clda.engine.forget import purge
+from stream_clda.engine.segmenter import Segmenter
+from stream_clda.kafka import metrics
+from stream_clda.kafka.logs import Logs
+from stream_clda.kafka.partition import Partition, open_store, reaches
+from stream_clda.kafka.publishing import withdraw_index
+from stream_clda.kafka.schedule import is_urgent
+from stream_clda.kafka.wire import Assembler
+from stream_clda.store.records import Segment
+from topics_schema.kafka_topics import LOCAL_TOPICS, REJECTED, SEGMENTS
+from topics_schema.messages import Cluster, Drained, Fit, Forgotten, Rejected, Report, Seal
+from topics_schema.models import SegmentId
+
+_REPORT_EVERY = 0.3  # seconds, at the most
+_HEARTBEAT = 2.0
+_REJECTIONS_A_ROUND = 2000
+
+
+class Holding:
+    def __init__(self, logs: Logs, cluster: Cluster, folder: Path, number: int) -> None:
+        self.store = open_store(folder, cluster)
+        self.partition = Partition(self.store, Segmenter(self.store), number)
+        self.number = number
+        self.needed = 0  # it acts only once it has read up to this offset
+        self.rejections = 0  # how many are on their Kafka topic
+        self.fit_seconds = 0.0
+        self._logs = logs
+        self._assembler = Assembler(SEGMENTS)
+        self._owed: tuple[int, dict[SegmentId, int]] = (-1, {})  # a drain, and the fits it awaits
+        self._report: Report | None = None
+        self._reported_at = 0.0
+        self._trimmed = 0
+
+    @property
+    def ready(self) -> bool:
+        """It has read the log as it was handed over, and all that it wrote there itself."""
+        return self.partition.ledger.position >= self.needed
+
+    @property
+    def unfitted(self) -> dict[SegmentId, Segment]:
+        return self.partition.segmenter.unfitted
+
+    def take(self, records: list[Any]) -> None:
+        for entry in self._assembler.feed(records):
+            self.partition.apply(entry)
+            if isinstance(entry.message, Forgotten):
+                purge(self.store, entry.message.segments)
+
+    def owed(self) -> list[Segment]:
+        """What a drain still waits for: the segments as they were when its input had come."""
+        ledger = self.partition.ledger
+        asked = ledger.drain_asked > max(ledger.drain_answered, self._owed[0])
+        if asked and reaches(ledger.marks, ledger.drain):
+            self._owed = ledger.drain_asked, {s.id: s.revision for s in self.unfitted.values()}
+        drain, revisions = self._owed
+        unpaid = {
+            segment: revision
+            for segment, revision in revisions.items()
+            if segment in self.unfitted and not self._published(segment, revision)
+        }
+        self._owed = drain, unpaid
+        return [self.unfitted[segment] for segment in unpaid]
+
+    def _published(self, segment: SegmentId, revision: int) -> bool:
+        trace = self.partition.traces.get(segment)
+        return trace is not None and trace.revision >= revision
+
+    async def answer_drain(self) -> None:
+        if not self.owed() and self._owed[0] > self.partition.ledger.drain_answered:
+            await self._append(Drained(self._owed[0]))
+
+    async def report(self) -> None:
+        waited, ledger = time.monotonic() - self._reported_at, self.partition.ledger
+        if waited < _REPORT_EVERY:
+            return
+        watermark = self.partition.watermark
+        awaited = (segment.id.end - 1 for segment in self.unfitted.values() if is_urgent(segment))
+        report = Report(
+            self.number,
+            ledger.position,
+            dict(ledger.marks),
+            watermark,
+            min([watermark, *awaited]),
+            ledger.drain_answered,
+            structs.asdict(self.partition.segmenter.counts),
+            self.fit_seconds,
+        )
+        if report != self._report or waited >= _HEARTBEAT:
+            await self._logs.append(LOCAL_TOPICS, report)
+            self._report, self._reported_at = report, time.monotonic()
+
+    async def publish_rejections(self) -> bool:
+        """At least once, each under a key of its own. Return whether all are out."""
+        total = self.partition.segmenter.counts.rejected
+        end = min(total, self.rejections + _REJECTIONS_A_ROUND)
+        if end > self.rejections:
+            found = islice(self.store.rejections.scan(self.rejections), end - self.rejections)
+            numbered = enumerate(found, self.rejections)
+            messages = {f"{self.number}-{number}": Rejected(item) for number, item in numbered}
+            await self._logs.append_all(REJECTED, messages)
+            metrics.REJECTIONS.inc(len(messages))
+            self.rejections = end
+        return end == total
+
+    async def expire(self, before: int) -> None:
+        """Seal the fitted segments that end by a time. If the seal comes too late, try again."""
+        before = min(before, self.partition.watermark)
+        unsealed = self.store.unsealed.scan(high=before)
+        old = {s for s in unsealed if s.end <= before and s not in self.unfitted}
+        if not old:
+            return
+        sealed = [s for s in self.store.segments.scan() if s.sealed or s.id in old]
+        fits = [Fit(s.id, s.revision, s.digest, s.posts, s.empty) for s in sealed]
+        counts = structs.asdict(self.partition.segmenter.counts)
+        await self._append(Seal(self.partition.ledger, counts, fits))
+
+    async def trim(self) -> None:
+        """Let Kafka drop what lies before the last seal and before every unsealed post."""
+        while self.partition.dropped:
+            await withdraw_index(self._logs, self.number, *self.partition.dropped.pop())
+        firsts = (trace.first for trace in self.partition.traces.scan())
+        before = min([self.partition.ledger.sealed, *firsts])
+        if before > self._trimmed:
+            await self._logs.trim(SEGMENTS, before, self.number)
+            self._trimmed = before
+
+    async def _append(self, message: Drained | Seal) -> None:
+        self.needed = (await self._logs.append(SEGMENTS, message, self.number)).stop
