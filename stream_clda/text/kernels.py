@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_clda.lda.compiling import kernel, step
+from stream_clda.lda.compiling import kernel
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -21,7 +21,7 @@ _H, _T, _P, _S, _COLON = b"htps:"
 _PRIME = 0x2545F4914F6CDD1D
 
 
-@step
+@kernel
 def _scan(data: Bytes, at: int) -> tuple[int, int, int]:
     """The chunk at `at`: its end before any closing marks, its hash, and the next white space."""
     end, digest, running = at, 0, 0
@@ -34,7 +34,7 @@ def _scan(data: Bytes, at: int) -> tuple[int, int, int]:
     return end, digest >> 32, at
 
 
-@step
+@kernel
 def _is_plain_link(data: Bytes, at: int, end: int) -> bool:
     """Links are half of a segment's distinct chunks, so they are not worth numbering."""
     if end - at < 8 or data[at] != _H or data[at + 1] != _T or data[at + 2] != _T:
@@ -45,7 +45,7 @@ def _is_plain_link(data: Bytes, at: int, end: int) -> bool:
     return bool(bits < 128 and data[at + 3] == _P and data[at + 4 + (data[at + 4] == _S)] == _COLON)
 
 
-@step
+@kernel
 def _slot(data: Bytes, start: int, size: int, digest: int, table: Numbers) -> int:
     """The row that holds a chunk, or the empty one where it belongs."""
     while True:
