@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from stream_clda.lda.fit import fit_lda
+from stream_clda.lda.fit import LdaFit, fit_lda
 from stream_clda.store.archive import digest_of, post_keys
 from stream_clda.store.state import Store
 from stream_clda.store.word_index import Postings
@@ -61,6 +61,19 @@ def fit_segment(
     return Fitted(model, assignments, _postings(tokens, counts))
 
 
+def fit_corpus(corpus: Corpus, settings: ModelSettings, threads: int = 1) -> LdaFit:
+    method = method_of(settings)
+    return fit_lda(
+        corpus.counts,
+        min(settings.local_topics or corpus.suitable_topics, len(corpus.copies)),
+        sweeps=settings.iterations,
+        alpha=method.alpha,
+        beta=method.beta,
+        seed=settings.seed,
+        threads=threads,
+    )
+
+
 def index_posts(posts: list[Post], settings: ModelSettings) -> Postings:
     """The word index that fitting these posts gives."""
     tokens = tokens_of(canonical(posts), settings)
@@ -87,15 +100,7 @@ def _local_topics(
     if not corpus.counts.nnz:
         return [], np.zeros(0, np.intp), np.zeros(0)
     method = method_of(settings)
-    fit = fit_lda(
-        corpus.counts,
-        min(settings.local_topics or corpus.suitable_topics, len(corpus.copies)),
-        sweeps=settings.iterations,
-        alpha=method.alpha,
-        beta=method.beta,
-        seed=settings.seed,
-        threads=threads,
-    )
+    fit = fit_corpus(corpus, settings, threads)
     phrases = find_phrases(tokens, corpus.originals == np.arange(len(keys)))
     return describe(fit, corpus, phrases, keys, usable, method)
 
