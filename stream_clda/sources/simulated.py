@@ -27,6 +27,7 @@ _SENTENCES = (
     "Only a few {0} are {1} the {2} {3} now.",
     "I was with the {0} who were {1} the {2} {3}.",
 )
+_SKEWS = (0.7, 0, 1.3, 1.3)  # so that a subject's first thing and place lead its words
 _BATCHES_A_SECOND = 4
 
 
@@ -70,8 +71,8 @@ def _texts(subject: Subject, posts: int, random: Random) -> list[str]:
     """Posts of two sentences."""
     forms = random.choices(_SENTENCES, k=2 * posts)
     parts = [
-        random.choices(phrases, [1 / (rank + 2) for rank in range(len(phrases))], k=2 * posts)
-        for phrases in subject.parts
+        random.choices(phrases, [(rank + 1) ** -skew for rank in range(len(phrases))], k=2 * posts)
+        for phrases, skew in zip(subject.parts, _SKEWS, strict=True)
     ]
     sentences = list(map(str.format, forms, *parts))
     return list(map("{} {}".format, sentences[::2], sentences[1::2]))

@@ -9,7 +9,7 @@ Phrases = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Subject:
-    """Any of its people can be doing any action to any thing in any place. Earlier is commoner."""
+    """Any of its people can be doing any action to any thing in any place."""
 
     name: str
     people: Phrases
