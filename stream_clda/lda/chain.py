@@ -1,87 +1,71 @@
 """A Markov chain over the topics of one corpus's tokens."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 from scipy import sparse
 
-from stream_clda.lda.schedule import MAX_STEP, plan
-from stream_clda.lda.sweep import Scratch, State, run_sweeps
-from stream_clda.lda.vectors import LANES
+from stream_clda.lda.prior import new_histograms
+from stream_clda.lda.schedule import plan
+from stream_clda.lda.state import Scratch, new_scratch, new_state
+from stream_clda.lda.sweep import OPEN, Course, Work, run_sweeps
 
-_CACHE_LINE = 64
-_WEIGHTS_PER_CALL = 500_000_000  # a fraction of a second, after which Python can see Ctrl-C
+_WEIGHTS_PER_CALL = 1_000_000_000  # a fraction of a second, after which Python can see Ctrl-C
+_NAP_SECONDS = 0.0002
 
 
 class Chain:
-    """The sampler's state. Use it in a `with` block, which ends its threads.
-
-    `word_topic`, (words, width), and `doc_topic`, (documents, width), are the current counts, in
-    the schedule's row order. `alpha`, (topics,), may be changed between sweeps.
-    """
+    """Runs a course of sweeps on `counts`, (documents, words). The first places the tokens."""
 
     def __init__(
-        self, counts: sparse.csr_matrix, n_topics: int, alpha: float, seed: int, threads: int
+        self, counts: sparse.csr_matrix, n_topics: int, alpha: float, course: Course
     ) -> None:
-        n_docs, n_words = counts.shape
-        width = -(-n_topics // LANES) * LANES
-        self.schedule = plan(counts, width)
-        words, docs, steps, blocks, *_ = self.schedule
-        self.state = State(
-            words, docs, steps, blocks,
-            topics=np.zeros(steps[-1], np.uint16),
-            word_topic=_aligned_zeros(n_words * width, np.float32),
-            doc_topic=_aligned_zeros(n_docs * width, np.float32),
-            part_totals=np.zeros((2, len(blocks), width), np.int32),
-            alpha=_aligned_zeros(width, np.float32),
-            n_topics=n_topics,
-            n_words=n_words,
-        )  # fmt: skip
-        self.word_topic = self.state.word_topic.reshape(n_words, width)
-        self.doc_topic = self.state.doc_topic.reshape(n_docs, width)
-        self.alpha = self.state.alpha[:n_topics]
-        self.alpha[:] = alpha
+        self.schedule = schedule = plan(counts, n_topics)
+        self.state = new_state(schedule, n_topics, alpha)
         self.swept = 0
-        self._keys = np.random.PCG64(seed)
-        self._scratches = [new_scratch(width) for _ in range(min(threads, len(blocks)))]
-        self._helpers = ThreadPoolExecutor(len(self._scratches))
-        self._sweeps_per_call = max(1, _WEIGHTS_PER_CALL // (len(words) * (width + 32)))
+        self._course = course
+        self._histograms = new_histograms(schedule.lengths, n_topics)
+        parts = len(schedule.blocks)
+        self._work = Work(
+            schedule.steps,
+            schedule.blocks,
+            schedule.word_parts,
+            schedule.doc_parts,
+            progress=np.zeros(3, np.int64),
+            totals=np.zeros(schedule.width, np.int32),
+            block_totals=np.zeros((parts, schedule.width), np.int32),
+            word_sums=np.zeros(len(self.state.word_topic), np.float32),
+            doc_sums=np.zeros(len(self.state.doc_topic), np.float32),
+        )
+        self._work.progress[OPEN] = parts
 
-    def __enter__(self) -> Self:
-        return self
+    def advance(self, sweeps: int, threads: int = 1) -> None:
+        """Run the course's next sweeps."""
+        width, end = self.schedule.width, min(self.swept + sweeps, len(self._course.keys))
+        own, *others = (new_scratch(width) for _ in range(min(threads, len(self._work.blocks))))
+        per_call = max(1, _WEIGHTS_PER_CALL // (len(self.state.topics) * (width + 64)))
+        with ThreadPoolExecutor(len(others) or 1) as pool:
+            while self.swept < end:
+                stop = min(self.swept + per_call, end)
+                helpers = [pool.submit(self._sample, scratch, stop) for scratch in others]
+                self._sample(own, stop)
+                for helper in helpers:
+                    helper.result()
+                self.swept = stop
 
-    def __exit__(self, *_: object) -> None:
-        self._helpers.shutdown()
+    def averages(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Mean counts over the kept sweeps: (topics, words) and (documents, topics)."""
+        kept = np.float32(np.count_nonzero(self._course.keeps[: self.swept]))
+        word_topic = self._table(self._work.word_sums, self.schedule.word_rows)
+        doc_topic = self._table(self._work.doc_sums, self.schedule.doc_rows)
+        doc_topic /= kept
+        return np.divide(word_topic.T, kept, order="C"), doc_topic
 
-    def advance(self, sweeps: int, beta: float) -> None:
-        """Draw every token's topic `sweeps` times."""
-        own, *others = self._scratches
-        for done in range(0, sweeps, self._sweeps_per_call):
-            keys = self._keys.random_raw(min(self._sweeps_per_call, sweeps - done))
-            job = np.zeros(2, np.int64), self.swept, keys, np.float32(beta)
-            helping = [self._helpers.submit(run_sweeps, self.state, s, *job) for s in others]
-            run_sweeps(self.state, own, *job)
-            for helper in helping:
-                helper.result()
-            self.swept += len(keys)
+    def _table(self, cells: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        return cells.reshape(len(rows), -1)[rows, : self.state.n_topics]
 
-
-def new_scratch(width: int) -> Scratch:
-    """Working arrays for one thread."""
-    return Scratch(
-        totals=_aligned_zeros(width, np.int32),
-        scale=_aligned_zeros(width, np.float32),
-        sums=_aligned_zeros(MAX_STEP * width, np.float32),
-        drawn=_aligned_zeros(MAX_STEP, np.uint32),
-        rests=_aligned_zeros(MAX_STEP, np.float32),
-    )
-
-
-def _aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
-    """An array that starts on a cache line and shares none with another."""
-    n_bytes = size * np.dtype(dtype).itemsize
-    memory = np.zeros(n_bytes + 2 * _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + n_bytes].view(dtype)
+    def _sample(self, scratch: Scratch, stop: int) -> None:
+        while not run_sweeps(self.state, scratch, self._work, self._course, self._histograms, stop):
+            time.sleep(_NAP_SECONDS)

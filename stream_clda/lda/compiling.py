@@ -1,13 +1,17 @@
 """How this package's loops become machine code."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_STAMP = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).digest()
 
 
 def kernel(function: _Function) -> _Function:
@@ -15,16 +19,17 @@ def kernel(function: _Function) -> _Function:
 
     A kernel works on the arrays that it is given. It cannot allocate, so it counts no references.
     """
-    dispatcher = numba.njit(_nrt=False, **_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable, so every process compiles
         dispatcher.enable_caching()
+        # numba would watch only the kernel's own file, and not those of its parts.
+        dispatcher._cache._cache_file._source_stamp = _STAMP
     return cast(_Function, dispatcher)
 
 
-def step(function: _Function) -> _Function:
+def subroutine(function: _Function) -> _Function:
     """Compile as a part of the kernels that call it."""
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def has_code(function: Any) -> bool:

@@ -1,71 +1,83 @@
-"""Draws the topics of eight tokens at once, without a branch.
+"""Draws the topics of a step's tokens, eight at once and without a branch.
 
 Topics lie in rows of eight lanes: topic k is lane `k % 8` of row `k // 8`. A draw sums each
 lane's weights down the rows, picks a lane by those totals, then picks a row inside the lane.
 The number of rows is an argument, so one compilation serves any number of topics.
 
-`sums` holds the running sums of one batch of eight tokens: float32, (rows, 8 tokens, 8 lanes).
+`scratch.sums` is (batches, rows, 8 tokens, 8 lanes). A step's last batch is filled up with the
+tokens after it, whose draws nobody reads.
 """
-
-from itertools import accumulate
 
 from llvmlite import ir
 
-from stream_clda.lda.vectors import (
-    FLOAT,
-    INDEX,
-    INT,
-    LANES,
-    Pointer,
-    Value,
-    generated,
-    repeat,
-    transpose,
-)
+from stream_clda.lda.schedule import BUNDLE
+from stream_clda.lda.state import Scratch, State
+from stream_clda.lda.vectors import FLOAT, INDEX, INT, LANES, Value, generated, repeat, transpose
 
-SUMS_PER_ROW = LANES * LANES
-_TOKENS_PER_LOOP = 4  # their eight row addresses fit in registers
+_SUMS_PER_ROW = LANES * LANES
+_FLOATS_PER_CACHE_LINE = 16
 
 
 @generated
-def sum_weights(
-    sums: Pointer,
-    offset: Value,
-    words: Pointer,
-    docs: Pointer,
-    position: Value,
-    word_topic: Pointer,
-    doc_topic: Pointer,
-    alpha: Pointer,
-    beta: Value,
-    scale: Pointer,
-    rows: Value,
+def sum_weights(state: State, scratch: Scratch, first: Value, size: Value, beta: Value) -> None:
+    """Sum the weights of `size` tokens, four a loop so that their addresses fit in registers."""
+    stop = (size + (LANES - 1)) & -LANES
+    repeat(size.like(0), stop, 4, lambda at: _sum(state, scratch, first, at, beta, 4, 1))
+
+
+@generated
+def sum_bundles(state: State, scratch: Scratch, first: Value, size: Value, beta: Value) -> None:
+    """The same for bundles, whose tokens share the document's side of the product."""
+    repeat(size.like(0), size, LANES, lambda at: _sum(state, scratch, first, at, beta, 8, BUNDLE))
+
+
+def _sum(
+    state: State, scratch: Scratch, first: Value, at: Value, beta: Value, tokens: int, bundle: int
 ) -> None:
-    """Fill `sums` with running sums of (word count + beta) * (document count + alpha) * scale.
+    """Running sums of (word count + beta) * (document count + alpha) * scale."""
+    sums = scratch.sums + (at & -LANES) * state.width + (at & (LANES - 1)) * LANES
+    words = [state.word_topic + (state.words + first + at)[t] for t in range(tokens)]
+    docs = [state.doc_topic + (state.docs + first + at)[t] for t in range(0, tokens, bundle)]
 
-    `words` and `docs`, (8,), say where each token's counts start in `word_topic` and `doc_topic`.
-    `alpha` and `scale` are (rows * 8,), and `scale` is zero past the last topic.
+    def add_row(topic: Value, *before: Value) -> list[Value]:
+        alpha, scale = state.alpha.vector(topic), scratch.scale.vector(topic)
+        factors = [(doc.vector(topic) + alpha) * scale for doc in docs]
+        totals = [
+            total + (word.vector(topic) + beta) * factors[token // bundle]
+            for token, (word, total) in enumerate(zip(words, before, strict=True))
+        ]
+        for token, total in enumerate(totals):
+            (sums + topic * LANES)[token * LANES] = total
+        return totals
+
+    repeat(at.like(0), state.width, LANES, add_row, [beta.like(0).splat()] * tokens)
+
+
+@generated
+def pick_lanes(state: State, scratch: Scratch, first: Value, size: Value, key: Value) -> None:
+    """Aim at a random point of each token's total weight, and find the lane that holds it.
+
+    Fills `drawn` with the lanes, and `rests` with how far into its lane each point is.
     """
-    sums, words, docs = sums + offset, words + position, docs + position
 
-    def sum_some(tokens: range) -> None:
-        counts = [(word_topic + words[token], doc_topic + docs[token]) for token in tokens]
+    def pick(at: Value) -> None:
+        _prefetch_words(state, first + size + at)
+        last_row = scratch.sums + at * state.width + (state.width - LANES) * LANES
+        totals = transpose([last_row.vector(token * LANES) for token in range(LANES)])
+        scratch.drawn[at], scratch.rests[at] = _descend(totals, _uniforms(first + at, key))
 
-        def add_row(row: Value, totals: list[Value]) -> list[Value]:
-            at = row * LANES
-            prior, factor = alpha.vector(at), scale.vector(at)
-            totals = [
-                total + (word.vector(at) + beta) * (doc.vector(at) + prior) * factor
-                for total, (word, doc) in zip(totals, counts, strict=True)
-            ]
-            for token, total in zip(tokens, totals, strict=True):
-                (sums + row * SUMS_PER_ROW)[token * LANES] = total
-            return totals
+    repeat(size.like(0), size, LANES, pick)
 
-        repeat(rows, [beta.like(0).splat()] * len(tokens), add_row)
 
-    for first in range(0, LANES, _TOKENS_PER_LOOP):
-        sum_some(range(first, first + _TOKENS_PER_LOOP))
+def _prefetch_words(state: State, first: Value) -> None:
+    """Ask for the word counts of a batch of the next step."""
+    words = [state.word_topic + (state.words + first)[token] for token in range(LANES)]
+
+    def fetch(topic: Value) -> None:
+        for word in words:
+            (word + topic).prefetch()
+
+    repeat(first.like(0), state.width, _FLOATS_PER_CACHE_LINE, fetch)
 
 
 def _uniforms(position: Value, key: Value) -> Value:
@@ -77,53 +89,61 @@ def _uniforms(position: Value, key: Value) -> Value:
     return ((bits ^ bits >> 16) >> 8).cast("sitofp", FLOAT) * 2.0**-24
 
 
-@generated
-def pick_lanes(
-    lanes: Pointer,
-    rests: Pointer,
-    at: Value,
-    sums: Pointer,
-    rows: Value,
-    position: Value,
-    key: Value,
-) -> None:
-    """Aim at a random point of each token's total weight, and find the lane that holds it.
-
-    Fills `lanes`, uint32 (8,), and `rests`, float32 (8,): how far into its lane each point is.
-    """
-    last_row = sums + at * rows * LANES + (rows - 1) * SUMS_PER_ROW
-    totals = transpose([last_row.vector(token * LANES) for token in range(LANES)])
-    *bounds, whole = accumulate(totals)
-    target = whole * _uniforms(position, key)
-    start = target.like(0)
-    lane = start.cast("bitcast", INT)
-    for bound in bounds:
-        passed = bound <= target
-        lane += passed.cast("zext", INT)
-        start = passed.choose(bound, start)
-    lanes[at], rests[at] = lane, target - start
+def _descend(weights: list[Value], fraction: Value) -> tuple[Value, Value]:
+    """Which weight holds this fraction of their sum, and how far into it, by a tree of sums."""
+    levels = [weights]
+    while len(level := levels[-1]) > 1:
+        levels.append([left + right for left, right in zip(level[::2], level[1::2], strict=True)])
+    rest = levels.pop()[0] * fraction
+    lane = rest.like(0).cast("bitcast", INT)
+    while levels:
+        left = levels.pop()[0]
+        passed = left <= rest
+        lane, rest = lane + lane + passed.cast("zext", INT), rest - passed.choose(left, 0)
+        levels = [
+            list(map(passed.choose, level[len(level) // 2 :], level[: len(level) // 2]))
+            for level in levels
+        ]
+    return lane, rest
 
 
 @generated
-def pick_rows(topics: Pointer, rests: Pointer, at: Value, sums: Pointer, rows: Value) -> None:
-    """Turn the lanes in `topics`, uint32 (8,), into topics, by bisecting each lane's sums.
+def pick_rows(state: State, scratch: Scratch, size: Value) -> None:
+    """Turn each lane in `drawn` into a place in its batch's sums, by bisecting down the lane.
 
     Floats that are not negative order as their bits do, so the idle integer units do this.
     """
-    topics, rests, sums = topics + at, rests + at, sums + at * rows * LANES
-    depth = Value(rows.builder, rows.builder.ctlz((rows - 1).raw, ir.IntType(1)(0)))
+    rows = state.width >> 3
+    zeros = Value(rows.builder, rows.builder.ctlz((rows - 1).raw, ir.IntType(1)(0)))
 
-    def halve(_: Value, state: list[Value]) -> list[Value]:
-        left, *places = state
-        stride = (left >> 1) * SUMS_PER_ROW
-        probes = sums + (stride - SUMS_PER_ROW)
+    def pick(at: Value) -> None:
+        drawn, rests, sums = scratch.drawn + at, scratch.rests + at, scratch.sums + at * state.width
+
+        def halve(_: Value, left: Value, *places: Value) -> list[Value]:
+            stride = (left >> 1) * _SUMS_PER_ROW
+            probes, moved = sums + (stride - _SUMS_PER_ROW), []
+            for token, place in enumerate(places):
+                probe = (probes + token * LANES)[place].cast("bitcast", INT)
+                passed = probe <= rests[token].cast("bitcast", INT)
+                moved.append(passed.choose(place + stride, place))
+            return [left - (left >> 1), *moved]
+
+        lanes = [drawn[token].cast("zext", INDEX) for token in range(LANES)]
+        _, *places = repeat(zeros, zeros.like(64), 1, halve, [rows, *lanes])
         for token, place in enumerate(places):
-            probe = (probes + token * LANES)[place].cast("bitcast", INT)
-            passed = probe <= rests[token].cast("bitcast", INT)
-            places[token] = passed.choose(place + stride, place)
-        return [left - (left >> 1), *places]
+            drawn[token] = place.cast("trunc", INT)
 
-    lanes = [topics[token].cast("zext", INDEX) for token in range(LANES)]
-    _, *places = repeat(rows.like(64) - depth, [rows, *lanes], halve)
-    for token, place in enumerate(places):
-        topics[token] += (place >> 3).cast("trunc", INT)
+    repeat(size.like(0), size, LANES, pick)
+
+
+@generated
+def name_topics(state: State, scratch: Scratch, size: Value) -> None:
+    """Turn the places in `drawn` into topics. Rounding can overshoot the last one."""
+    last = (state.n_topics - 1).cast("trunc", INT)
+
+    def name(at: Value) -> None:
+        place = scratch.drawn.vector(at)
+        topic = (place >> 3 & -LANES) + (place & (LANES - 1))
+        scratch.drawn[at] = (topic <= last).choose(topic, last)
+
+    repeat(size.like(0), size, LANES, name)

@@ -6,10 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from stream_clda.errors import UserError
 from stream_clda.lda.chain import Chain
 from stream_clda.lda.compiling import has_code
-from stream_clda.lda.prior import AlphaLearner
+from stream_clda.lda.course import default_sweeps, plan_course
 from stream_clda.lda.sweep import run_sweeps
+from stream_clda.lda.vectors import padded
+
+MAX_TOPICS = 2**16 - 1
+MAX_SWEEPS = 10_000_000
+PRIOR_RANGE = 1e-9, 1e6  # in which products of weights stay inside float32
+_MAX_COUNT = 2**24  # float32 counts exactly up to here
+_MAX_TOKENS = 2**31 - 1
+_MAX_CELLS = 2**32 - 1
+_FIRST_ALPHA = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,29 +47,51 @@ def fit_lda(
     seed: int = 0,
     threads: int = 1,
 ) -> LdaFit:
-    """Fit `counts`, (documents, words)."""
-    counts = sparse.csr_matrix(counts, dtype=np.int64)
-    sweeps = sweeps or 200
-    if not counts.sum():
-        n_docs, n_words = counts.shape
-        topic_word = np.zeros((n_topics, n_words), np.float32)
-        doc_topic = np.zeros((n_docs, n_topics), np.float32)
-        return LdaFit(topic_word, doc_topic, np.full(n_topics, alpha or 0.1), 0)
-    with Chain(counts, n_topics, alpha or 0.1, seed, threads) as chain:
-        learner = AlphaLearner(chain.state, np.asarray(counts.sum(axis=1)).ravel())
-        samples = max(1, min(10, sweeps // 20))
-        while (left := sweeps - 5 * samples - chain.swept) > 0:
-            chain.advance(min(left, 10), beta)
-            if alpha is None:
-                learner.update()
-        word_topic, doc_topic = np.zeros_like(chain.word_topic), np.zeros_like(chain.doc_topic)
-        for _ in range(samples):
-            chain.advance(min(5, sweeps - chain.swept), beta)
-            word_topic += chain.word_topic
-            doc_topic += chain.doc_topic
-    return LdaFit(
-        np.ascontiguousarray(word_topic[chain.schedule.word_rows, :n_topics].T) / samples,
-        doc_topic[chain.schedule.doc_rows, :n_topics] / samples,
-        chain.alpha.astype(np.float64),
-        chain.swept,
-    )
+    """Fit `counts`, (documents, words), which are whole numbers and not negative.
+
+    `alpha=None` learns an asymmetric alpha. The result does not depend on `threads`.
+    """
+    counts = _canonical(counts)
+    _check_settings(n_topics, sweeps, [beta] if alpha is None else [alpha, beta])
+    _check_size(counts, n_topics)
+    alphas = np.full(n_topics, alpha or _FIRST_ALPHA, np.float64)
+    if not counts.nnz:
+        topic_word = np.zeros((n_topics, counts.shape[1]), np.float32)
+        return LdaFit(topic_word, np.zeros((counts.shape[0], n_topics), np.float32), alphas, 0)
+    sweeps = sweeps or default_sweeps(counts)
+    course = plan_course(counts, n_topics, sweeps, beta, alpha is None, seed)
+    chain = Chain(counts, n_topics, alphas[0], course)
+    chain.advance(sweeps, max(threads, 1))
+    if alpha is None:
+        alphas[:] = chain.state.alpha[:n_topics]
+    return LdaFit(*chain.averages(), alphas, sweeps)
+
+
+def _canonical(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """A copy with one entry for each word that a document has."""
+    counts = sparse.csr_matrix(counts, dtype=np.int64, copy=True)
+    counts.sum_duplicates()
+    counts.eliminate_zeros()
+    return counts
+
+
+def _check_settings(n_topics: int, sweeps: int | None, priors: list[float]) -> None:
+    if not 1 <= n_topics <= MAX_TOPICS:
+        raise UserError(f"LDA cannot fit {n_topics:,} topics. Ask for 1 to {MAX_TOPICS:,}.")
+    if sweeps is not None and not 1 <= sweeps <= MAX_SWEEPS:
+        raise UserError(f"LDA cannot run {sweeps:,} sweeps. Ask for 1 to {MAX_SWEEPS:,}.")
+    least, most = PRIOR_RANGE
+    for prior in priors:
+        if not least <= prior <= most:
+            raise UserError(f"LDA cannot use a prior of {prior}. Give {least:g} to {most:g}.")
+
+
+def _check_size(counts: sparse.csr_matrix, n_topics: int) -> None:
+    fix = "Fit smaller segments."
+    if max(counts.shape) * padded(n_topics) > _MAX_CELLS:
+        raise UserError(f"{counts.shape} counts by {n_topics:,} topics need over 16 GB. {fix}")
+    n_tokens = counts.data.sum(dtype=np.float64)
+    if n_tokens > _MAX_TOKENS:
+        raise UserError(f"One fit takes up to {_MAX_TOKENS:,} tokens, not {n_tokens:,.0f}. {fix}")
+    if n_tokens > _MAX_COUNT and max(counts.sum(axis=axis).max() for axis in (0, 1)) > _MAX_COUNT:
+        raise UserError(f"A word or a document has over {_MAX_COUNT:,} tokens. {fix}")

@@ -1,140 +1,184 @@
 """Orders a corpus's tokens into steps and blocks, from the data alone.
 
-A step is a few tokens that share no document and no rare word, so they can be drawn together.
+A step is a few tokens that hardly affect each other, so they can be drawn together. It holds one
+token of a document, or a bundle of four if the document is long, and repeats only frequent words.
+
 Documents and words are each cut into the same number of parts. A block is one part of the
-documents by one part of the words, and the blocks of a diagonal share no counts, so threads can
+documents by one part of the words. The blocks of a diagonal share no counts, so threads can
 sample them side by side.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from stream_clda.lda.compiling import kernel
+from stream_clda.lda.vectors import LANES, padded
 
-EXACT_BELOW = 256
-"""A corpus with fewer tokens takes one token a step, which is exact Gibbs sampling."""
 MAX_STEP = 32
-_COMMON = 64  # a word this frequent may repeat in a step: one token hardly changes its counts
-_PARTS_FROM = ((4_000_000, 8), (1_000_000, 4), (50_000, 2), (0, 1))
+BUNDLE = 4
+_LONG = 48  # tokens in a document whose bundles hide at most 1/16 of it from a draw
+_TOKENS_PER_REPEAT = 32  # a word may repeat in a step once for each so many of its tokens
+_MIN_STEPS = 32  # a step holds no more of the corpus than 1 / this
+_PARTS_FROM = ((10_000_000, 8), (200_000, 4), (20_000, 2), (0, 1))  # tokens, parts
 
 
 class Schedule(NamedTuple):
-    """Token i is of word row `words[i] // width`, in document row `docs[i] // width`."""
+    """Tokens in sampling order, for count tables with `width` columns."""
 
-    words: NDArray[np.uint32]
-    docs: NDArray[np.uint32]
+    width: int
+    words: NDArray[np.uint32]  # each token's word row * width
+    docs: NDArray[np.uint32]  # each token's document row * width
     steps: NDArray[np.uint32]  # step s is the tokens steps[s]:steps[s + 1]
-    blocks: NDArray[np.int64]  # (document part, word part, 2): the first step, and past the last
+    blocks: NDArray[np.int64]  # (document part, word part, 3): steps of bundles, of the rest, end
     word_rows: NDArray[np.intp]  # the row of each word
     doc_rows: NDArray[np.intp]  # the row of each document
+    word_parts: NDArray[np.int64]  # each part's first row, and the end
+    doc_parts: NDArray[np.int64]
+    lengths: NDArray[np.int64]  # the tokens in each document
 
 
-def plan(counts: sparse.csr_matrix, width: int) -> Schedule:
-    """Schedule `counts`, (documents, words), for count tables with `width` columns."""
-    lengths = np.asarray(counts.sum(axis=1)).ravel()
-    frequencies = np.bincount(counts.indices, counts.data, counts.shape[1])
-    n_tokens = int(lengths.sum())
+class _Draft(NamedTuple):
+    """A schedule in the making."""
+
+    tokens: NDArray[np.uint32]  # word rows, by document row and then by word row
+    quotas: NDArray[np.int64]  # (words,): the most tokens of a word in one step
+    uses: NDArray[np.int64]  # (words,): its tokens in the current step
+    waiting: NDArray[np.int64]  # (documents, 3): document, next token, turns left
+    words: NDArray[np.uint32]
+    docs: NDArray[np.uint32]
+    steps: NDArray[np.uint32]
+
+
+def plan(counts: sparse.csr_matrix, n_topics: int) -> Schedule:
+    """Schedule `counts`, (documents, words), which are whole numbers with no repeated entry."""
+    lengths = np.diff(np.append(0, np.cumsum(counts.data))[counts.indptr])
+    frequencies = np.bincount(counts.indices, counts.data, counts.shape[1]).astype(np.int64)
+    n_tokens, width = int(lengths.sum()), padded(n_topics)
     parts = next(parts for least, parts in _PARTS_FROM if n_tokens >= least)
-    doc_order, doc_bounds = _deal(lengths, parts)
-    word_order, word_bounds = _deal(frequencies, parts)
-    word_rows = np.argsort(word_order)
-    ordered = counts[doc_order]
-    ordered.indices = word_rows.astype(ordered.indices.dtype)[ordered.indices]
-    ordered.has_sorted_indices = False
-    ordered.sort_indices()
-    tokens = np.repeat(ordered.indices.astype(np.uint32), ordered.data)
-    ends = np.cumsum(lengths[doc_order], dtype=np.int64)
-    cursors = ends - lengths[doc_order]
-
-    # Batches read a little past the last token.
-    words, docs = np.zeros((2, n_tokens + 2 * MAX_STEP), np.uint32)
-    steps = np.zeros(n_tokens + 1, np.uint32)
-    blocks = np.empty((parts, parts, 2), np.int64)
-    size = _step_size(n_tokens, width)
-    open_docs = np.empty(size + size // 4, np.int64)
-    last_step = np.full(len(word_order), -1, np.int64)
-    common = frequencies[word_order] >= _COMMON
-    n_steps = 0
+    doc_order, doc_rows, doc_parts = _deal(lengths, parts)
+    word_order, word_rows, word_parts = _deal(frequencies, parts)
+    ordered = _reorder(counts, doc_order, word_rows)
+    quotas = 1 + frequencies[word_order] // _TOKENS_PER_REPEAT
+    is_long = (lengths[doc_order] >= _LONG) & (_step_size(n_tokens, width, BUNDLE) > 1)
+    starts, bundles, singles = _runs(ordered, word_parts, quotas, is_long)
+    draft = _new_draft(np.repeat(ordered.indices.astype(np.uint32), ordered.data), quotas)
+    blocks, n_steps = np.empty((parts, parts, 3), np.int64), 0
+    kinds = (BUNDLE, starts, bundles), (1, starts + BUNDLE * bundles, singles)
     for doc_part, word_part in np.ndindex(parts, parts):
-        first = n_steps
-        n_steps = fill_block(
-            words, docs, steps, first, size, tokens, cursors, ends,
-            doc_bounds[doc_part], doc_bounds[doc_part + 1], word_bounds[word_part + 1],
-            open_docs, last_step, common,
-        )  # fmt: skip
-        blocks[doc_part, word_part] = first, n_steps
+        bounds = [n_steps]
+        for bundle, firsts, turns in kinds:
+            n_steps = add_steps(
+                draft, n_steps, _step_size(n_tokens, width, bundle), bundle,
+                firsts[word_part], turns[word_part], doc_parts[doc_part], doc_parts[doc_part + 1],
+            )  # fmt: skip
+            bounds.append(n_steps)
+        blocks[doc_part, word_part] = bounds
+    words, docs, steps = draft.words, draft.docs, draft.steps[: n_steps + 1].copy()
     words *= width
     docs *= width
     return Schedule(
-        words, docs, steps[: n_steps + 1].copy(), blocks, word_rows, np.argsort(doc_order)
+        width, words, docs, steps, blocks, word_rows, doc_rows, word_parts, doc_parts, lengths
     )
 
 
-def _step_size(n_tokens: int, width: int) -> int:
-    if n_tokens < EXACT_BELOW:
-        return 1
-    return MAX_STEP
+def _step_size(n_tokens: int, width: int, bundle: int) -> int:
+    """As many tokens as stay in the first-level cache, or one for exact sampling."""
+    fits = 32 if width <= 32 * min(bundle, 2) else 16
+    return min(fits, n_tokens // _MIN_STEPS // LANES * LANES) or 1
 
 
-def _deal(sizes: NDArray[np.generic], parts: int) -> tuple[NDArray[np.intp], list[int]]:
-    """Deal items to parts in turn, largest first. Gives their order and the parts' bounds."""
-    ranked = np.argsort(-sizes.astype(np.int64), kind="stable")
+def _deal(sizes: NDArray[np.int64], parts: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Deal items to parts in turn, largest first: their order, their rows and the parts' bounds."""
+    ranked = np.argsort(-sizes, kind="stable")
     hands = [ranked[part::parts] for part in range(parts)]
-    return np.concatenate(hands), np.cumsum([0, *map(len, hands)]).tolist()
+    order, rows = np.concatenate(hands), np.empty_like(ranked)
+    rows[order] = np.arange(len(order))
+    return order, rows, np.cumsum([0, *map(len, hands)], dtype=np.int64)
+
+
+def _reorder(
+    counts: sparse.csr_matrix, doc_order: NDArray[np.intp], word_rows: NDArray[np.intp]
+) -> sparse.csr_matrix:
+    ordered = counts[doc_order]
+    ordered.indices = word_rows.astype(ordered.indices.dtype)[ordered.indices]
+    return ordered.tocsc().tocsr()  # sorts each row in linear time
+
+
+def _runs(
+    counts: sparse.csr_matrix,
+    word_parts: NDArray[np.int64],
+    quotas: NDArray[np.int64],
+    is_long: NDArray[np.bool_],
+) -> NDArray[np.int64]:
+    """A run is one document's tokens in one word part.
+
+    Gives each run's first token, bundles and single tokens: (3, word parts, documents).
+    """
+    n_docs, parts = counts.shape[0], len(word_parts) - 1
+    runs = np.repeat(np.arange(n_docs, dtype=np.uint32) * parts, np.diff(counts.indptr))
+    runs += np.repeat(np.arange(parts, dtype=np.uint8), np.diff(word_parts))[counts.indices]
+    sizes = np.bincount(runs, counts.data, n_docs * parts).astype(np.int64)
+    bundles = sizes // BUNDLE * np.repeat(is_long, parts)
+    repeated = np.flatnonzero(counts.data > 1)
+    rare = repeated[quotas[counts.indices[repeated]] < BUNDLE]
+    bundles[runs[rare[counts.data[rare] > bundles[runs[rare]]]]] = 0  # one would hold a word twice
+    table = np.stack([np.cumsum(sizes) - sizes, bundles, sizes - BUNDLE * bundles])
+    return np.ascontiguousarray(table.reshape(3, n_docs, parts).transpose(0, 2, 1))
+
+
+def _new_draft(tokens: NDArray[np.uint32], quotas: NDArray[np.int64]) -> _Draft:
+    words, docs = np.zeros((2, len(tokens) + 2 * MAX_STEP), np.uint32)  # draws look ahead
+    waiting, steps = np.empty((MAX_STEP + LANES, 3), np.int64), np.zeros(len(tokens) + 1, np.uint32)
+    return _Draft(tokens, quotas, np.zeros_like(quotas), waiting, words, docs, steps)
 
 
 @kernel
-def fill_block(
-    words: NDArray[np.uint32],
-    docs: NDArray[np.uint32],
-    steps: NDArray[np.uint32],
+def add_steps(
+    draft: _Draft,
     step: int,
     size: int,
-    tokens: NDArray[np.uint32],
-    cursors: NDArray[np.int64],
-    ends: NDArray[np.int64],
+    bundle: int,
+    firsts: NDArray[np.int64],
+    turns: NDArray[np.int64],
     next_doc: int,
     end_doc: int,
-    end_word: int,
-    open_docs: NDArray[np.int64],
-    last_step: NDArray[np.int64],
-    common: NDArray[np.bool_],
 ) -> int:
-    """Append one block's steps from `step` on, and return the new number of steps.
+    """Append steps from `step` on, and return the new number of steps.
 
-    A few open documents take turns to give their next token, `tokens[cursors[doc]]`, until its
-    word is `end_word` or later. One whose word is already in the step misses its turn.
+    Each document has `turns[doc]` turns to give `bundle` tokens, spread evenly over its run. A
+    step asks the waiting documents in order, and one whose word is used up misses its turn.
     """
-    position = np.int64(steps[step])
-    n_open = turn = 0
+    tokens, quotas, uses, waiting, words, docs, steps = draft
+    position, n_waiting = np.int64(steps[step]), 0
     while True:
-        kept = 0
-        for slot in range(n_open):
-            doc = open_docs[slot]
-            if cursors[doc] < ends[doc] and tokens[cursors[doc]] < end_word:
-                open_docs[kept] = doc
-                kept += 1
-        n_open = kept
-        while n_open < len(open_docs) and next_doc < end_doc:
-            if cursors[next_doc] < ends[next_doc] and tokens[cursors[next_doc]] < end_word:
-                open_docs[n_open] = next_doc
-                n_open += 1
+        while n_waiting < len(waiting) and next_doc < end_doc:
+            waiting[n_waiting, 0], waiting[n_waiting, 1] = next_doc, firsts[next_doc]
+            waiting[n_waiting, 2] = turns[next_doc]
+            n_waiting += turns[next_doc] > 0
             next_doc += 1
-        if n_open == 0:
+        if n_waiting == 0:
             return step
-        full = position + size
-        for _ in range(n_open):
-            turn = turn + 1 if turn + 1 < n_open else 0
-            doc = open_docs[turn]
-            word = tokens[cursors[doc]]
-            if common[word] or last_step[word] != step:
-                words[position], docs[position], last_step[word] = word, doc, step
-                cursors[doc] += 1
-                position += 1
-                if position == full:
-                    break
+        kept = 0
+        for slot in range(n_waiting):
+            doc, first, left = waiting[slot, 0], waiting[slot, 1], waiting[slot, 2]
+            fits = position < steps[step] + size
+            if fits:
+                for index in range(bundle):
+                    word = tokens[first + index * turns[doc]]
+                    fits &= uses[word] < quotas[word]
+            if fits:
+                for index in range(bundle):
+                    word = tokens[first + index * turns[doc]]
+                    words[position], docs[position] = word, doc
+                    uses[word] += 1
+                    position += 1
+            waiting[kept, 0], waiting[kept, 1], waiting[kept, 2] = doc, first + fits, left - fits
+            kept += left > fits
+        for token in range(steps[step], position):
+            uses[words[token]] = 0
+        n_waiting = kept
         step += 1
         steps[step] = position

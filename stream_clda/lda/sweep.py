@@ -1,50 +1,106 @@
-"""Collapsed Gibbs sweeps, on one thread or several with the same result."""
+"""Sweeps over all blocks, on one thread or several with the same result."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 from numpy.typing import NDArray
 
-from stream_clda.lda.compiling import kernel, step
-from stream_clda.lda.draw import pick_lanes, pick_rows, sum_weights
-from stream_clda.lda.vectors import INDEX, LANES, Pointer, Value, generated
+from stream_clda.lda.compiling import kernel, subroutine
+from stream_clda.lda.prior import Histograms, update_alpha
+from stream_clda.lda.state import Scratch, State
+from stream_clda.lda.step import sample_block
+from stream_clda.lda.vectors import INDEX, Pointer, Value, generated
 
-_yield_processor = types.ExternalFunction("sched_yield", types.int32())
-_CLAIMED, _FINISHED = 0, 1
+CLAIMED, FINISHED, OPEN = 0, 1, 2
+_PATIENCE = 200_000  # looks for a block, about 0.1 ms, before a thread goes to sleep
 
 
-class State(NamedTuple):
-    """What all threads share. `width` is the number of topics, rounded up to whole rows."""
+class Course(NamedTuple):
+    """What each sweep does. Every array is (sweeps,)."""
 
-    words: NDArray[np.uint32]  # these four are the schedule's
-    docs: NDArray[np.uint32]
-    steps: NDArray[np.uint32]
+    keys: NDArray[np.uint64]  # for its random numbers
+    betas: NDArray[np.float32]
+    learns: NDArray[np.bool_]  # whether it ends by updating alpha
+    keeps: NDArray[np.bool_]  # whether its counts go into the average
+
+
+class Work(NamedTuple):
+    """What the threads share besides the state."""
+
+    steps: NDArray[np.uint32]  # these four are the schedule's
     blocks: NDArray[np.int64]
-    topics: NDArray[np.uint16]  # (tokens,)
-    word_topic: NDArray[np.float32]  # (words * width,)
-    doc_topic: NDArray[np.float32]  # (documents * width,)
-    part_totals: NDArray[np.int32]  # (2, document parts, width): before and after a diagonal
-    alpha: NDArray[np.float32]  # (width,)
-    n_topics: int
-    n_words: int
+    word_parts: NDArray[np.int64]
+    doc_parts: NDArray[np.int64]
+    progress: NDArray[np.int64]  # blocks CLAIMED, FINISHED, and OPEN to claims
+    totals: NDArray[np.int32]  # (width,): the tokens in each topic when this diagonal began
+    block_totals: NDArray[np.int32]  # (parts, width): as each of its blocks left them
+    word_sums: NDArray[np.float32]  # sums of the state's counts over the kept sweeps
+    doc_sums: NDArray[np.float32]
 
 
-class Scratch(NamedTuple):
-    """What one thread has to itself."""
+@kernel
+def run_sweeps(
+    state: State, scratch: Scratch, work: Work, course: Course, histograms: Histograms, stop: int
+) -> bool:
+    """Sample blocks until all before sweep `stop` are claimed, or give up waiting for one.
 
-    totals: NDArray[np.int32]  # (width,): tokens in each topic
-    scale: NDArray[np.float32]  # (width,): 1 / (total + words * beta)
-    sums: NDArray[np.float32]  # (step size * width,)
-    drawn: NDArray[np.uint32]  # (step size,)
-    rests: NDArray[np.float32]  # (step size,)
+    Every thread calls this. A block sees the topic totals as they were when its diagonal began,
+    plus its own changes, so it does not matter who samples it or when. Whoever finishes a
+    diagonal opens the next.
+    """
+    parts, looks = len(work.blocks), 0
+    while looks < _PATIENCE:
+        claim = _read(work.progress, CLAIMED)
+        if claim >= stop * parts * parts:
+            return True
+        looks += 1
+        if claim < _read(work.progress, OPEN) and _take_next(work.progress, CLAIMED, claim):
+            sweep, diagonal, part = claim // (parts * parts), claim // parts % parts, claim % parts
+            _run_block(state, scratch, work, course, sweep, diagonal, part)
+            if _add(work.progress, FINISHED, 1) % parts == parts - 1:
+                _merge_totals(work)
+                if diagonal == parts - 1 and course.learns[sweep]:
+                    update_alpha(state, work.totals, histograms)
+                _add(work.progress, OPEN, parts)
+            looks = 0
+    return False
 
 
-@generated
-def _increment(counters: Pointer, which: Value) -> Value:
-    """Add one atomically, and give the value before."""
-    builder = counters.builder
-    return Value(builder, builder.atomic_rmw("add", (counters + which).raw, INDEX(1), "acq_rel"))
+@subroutine
+def _run_block(
+    state: State, scratch: Scratch, work: Work, course: Course, sweep: int, diagonal: int, part: int
+) -> None:
+    parts, width = len(work.blocks), state.width
+    word_part = (part + diagonal) % parts
+    for topic in range(width):
+        scratch.totals[topic] = work.totals[topic]
+    block, beta, key = work.blocks[part, word_part], course.betas[sweep], course.keys[sweep]
+    sample_block(state, scratch, work.steps, block, beta, key, sweep > 0)
+    for topic in range(width):
+        work.block_totals[part, topic] = scratch.totals[topic]
+    if diagonal == parts - 1 and course.keeps[sweep]:
+        _keep(work.word_sums, state.word_topic, work.word_parts, word_part, width)
+        _keep(work.doc_sums, state.doc_topic, work.doc_parts, part, width)
+
+
+@subroutine
+def _keep(
+    sums: NDArray[np.float32],
+    counts: NDArray[np.float32],
+    bounds: NDArray[np.int64],
+    part: int,
+    width: int,
+) -> None:
+    for cell in range(np.uint64(bounds[part] * width), np.uint64(bounds[part + 1] * width)):
+        sums[cell] += counts[cell]
+
+
+@subroutine
+def _merge_totals(work: Work) -> None:
+    for topic in range(len(work.totals)):
+        before = work.totals[topic]
+        for part in range(len(work.block_totals)):
+            work.totals[topic] += work.block_totals[part, topic] - before
 
 
 @generated
@@ -53,94 +109,16 @@ def _read(counters: Pointer, which: Value) -> Value:
     return Value(builder, builder.load_atomic((counters + which).raw, "acquire", 8))
 
 
-@step
-def _count(state: State, totals: NDArray[np.int32], token: int, topic: int, change: int) -> None:
-    state.word_topic[state.words[token] + topic] += np.float32(change)
-    state.doc_topic[state.docs[token] + topic] += np.float32(change)
-    totals[topic] += change
+@generated
+def _add(counters: Pointer, which: Value, amount: Value) -> Value:
+    """Add atomically, and give the value before."""
+    builder = counters.builder
+    return Value(builder, builder.atomic_rmw("add", (counters + which).raw, amount.raw, "acq_rel"))
 
 
-@step
-def draw_step(
-    state: State, scratch: Scratch, first: int, size: int, beta: np.float32, key: np.uint64
-) -> None:
-    """Fill `scratch.drawn` with topics for `size` tokens from `first` on, changing no counts."""
-    totals, scale, sums, drawn, rests = scratch
-    width = len(scale)
-    rows = width >> 3
-    smoothing = beta * np.float32(state.n_words)
-    for topic in range(width):
-        scale[topic] = np.float32(topic < state.n_topics) / (np.float32(totals[topic]) + smoothing)
-    for at in range(0, size, LANES):
-        sum_weights(
-            sums, at * width, state.words, state.docs, first + at,
-            state.word_topic, state.doc_topic, state.alpha, beta, scale, rows,
-        )  # fmt: skip
-    for at in range(0, size, LANES):
-        pick_lanes(drawn, rests, at, sums, rows, first + at, key)
-    for at in range(0, size, LANES):
-        pick_rows(drawn, rests, at, sums, rows)
-
-
-@step
-def _sample_block(
-    state: State,
-    scratch: Scratch,
-    start: int,
-    stop: int,
-    beta: np.float32,
-    key: np.uint64,
-    placed: bool,
-) -> None:
-    """Take each step's tokens out of the counts, draw their topics, and put them back."""
-    last_topic = np.uint32(state.n_topics - 1)
-    for index in range(start, stop):
-        first, end = np.uint64(state.steps[index]), np.uint64(state.steps[index + 1])
-        if placed:
-            for token in range(first, end):
-                _count(state, scratch.totals, token, np.uint32(state.topics[token]), -1)
-        draw_step(state, scratch, np.int64(first), np.int64(end - first), beta, key)
-        for token in range(first, end):
-            topic = min(scratch.drawn[token - first], last_topic)  # rounding can overshoot
-            state.topics[token] = topic
-            _count(state, scratch.totals, token, topic, 1)
-
-
-@kernel
-def run_sweeps(
-    state: State,
-    scratch: Scratch,
-    progress: NDArray[np.int64],
-    swept: int,
-    keys: NDArray[np.uint64],
-    beta: np.float32,
-) -> None:
-    """Run a sweep for each key, after `swept` earlier ones. The very first starts from no counts.
-
-    Every thread calls this with the same `progress`, two zeros. Each claims the next block, and
-    waits until the diagonals before it are finished. A block sees the topic totals as they were
-    when its diagonal began, plus its own changes, so it does not matter who samples it or when.
-    """
-    parts, totals = len(state.blocks), scratch.totals
-    while True:
-        claim = _increment(progress, _CLAIMED)
-        if claim >= len(keys) * parts * parts:
-            return
-        diagonal, part = claim // parts, claim % parts
-        while _read(progress, _FINISHED) < diagonal * parts:
-            _yield_processor()
-        before = (swept * parts + diagonal) & 1
-        for topic in range(len(totals)):
-            total = 0
-            for other in range(parts):
-                total += state.part_totals[before, other, topic]
-            totals[topic] = total
-            state.part_totals[1 - before, part, topic] = (
-                state.part_totals[before, part, topic] - total
-            )
-        sweep, word_part = diagonal // parts, (part + diagonal) % parts
-        start, stop = state.blocks[part, word_part, 0], state.blocks[part, word_part, 1]
-        _sample_block(state, scratch, start, stop, beta, keys[sweep], swept + sweep > 0)
-        for topic in range(len(totals)):
-            state.part_totals[1 - before, part, topic] += totals[topic]
-        _increment(progress, _FINISHED)
+@generated
+def _take_next(counters: Pointer, which: Value, seen: Value) -> Value:
+    """Add one and give 1, unless another thread has changed the counter since it was `seen`."""
+    builder = counters.builder
+    outcome = builder.cmpxchg((counters + which).raw, seen.raw, (seen + 1).raw, "seq_cst")
+    return Value(builder, builder.extract_value(outcome, 1)).cast("zext", INDEX)

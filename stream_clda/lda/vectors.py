@@ -1,8 +1,8 @@
 """Eight-lane vectors for numba, as portable LLVM code.
 
-The functions here run while a kernel compiles: they write instructions and compute nothing.
-Every operation is plain IEEE arithmetic, never fused or reordered, so every processor gives
-the same bits.
+`Value`, `Pointer` and their helpers run while a kernel compiles: they write instructions and
+compute nothing. Every operation is plain IEEE arithmetic, never fused or reordered, so every
+processor gives the same bits.
 """
 
 import inspect
@@ -16,7 +16,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 8
-INT, INDEX, FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
+SHORT, INT, INDEX, FLOAT = ir.IntType(16), ir.IntType(32), ir.IntType(64), ir.FloatType()
+
+
+def padded(size: int) -> int:
+    """`size`, rounded up to whole vectors."""
+    return -(-size // LANES) * LANES
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,9 @@ class Value:
         target = ir.VectorType(element, LANES) if self._is_vector else element
         return self._emit(instruction, self.raw, target)
 
-    def choose(self, if_true: "Value", if_false: "Value") -> "Value":
+    def choose(self, if_true: "Value", if_false: Self | float) -> "Value":
         """Select by this condition, without a branch."""
-        chosen = self._emit("select", self.raw, if_true.raw, if_false.raw)
+        chosen = self._emit("select", self.raw, if_true.raw, if_true.like(if_false).raw)
         chosen.raw.set_metadata("unpredictable", self.builder.module.add_metadata([]))
         return chosen
 
@@ -62,6 +67,12 @@ class Value:
 
     def __mul__(self, other: Self | float) -> "Value":
         return self._binary("fmul" if self._is_float else "mul", other)
+
+    def __truediv__(self, other: Self | float) -> "Value":
+        return self._binary("fdiv", other)
+
+    def __and__(self, other: Self | int) -> "Value":
+        return self._binary("and_", other)
 
     def __xor__(self, other: Self | int) -> "Value":
         return self._binary("xor", other)
@@ -121,19 +132,49 @@ class Pointer:
 
 
 def repeat(
-    times: Value, state: list[Value], body: Callable[[Value, list[Value]], list[Value]]
+    start: Value,
+    stop: Value,
+    stride: int,
+    body: Callable[..., list[Value] | None],
+    state: Sequence[Value] = (),
 ) -> list[Value]:
-    """Write the loop `for i in range(times): state = body(i, state)`, and give the last state."""
-    builder = times.builder
-    slots = [cgutils.alloca_once_value(builder, value.raw) for value in state]
+    """Write `for i in range(start, stop, stride): state = body(i, *state)`; give the last state.
 
-    def load() -> list[Value]:
-        return [Value(builder, builder.load(slot)) for slot in slots]
+    The body runs at least once. The loop is kept rolled: unrolled, it runs out of registers.
+    """
+    builder = start.builder
+    entry, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    index, *carried = [Value(builder, builder.phi(value.raw.type)) for value in (start, *state)]
+    results, following = body(index, *carried) or [], index + stride
+    for phi, first, later in zip(
+        (index, *carried), (start, *state), (following, *results), strict=True
+    ):
+        phi.raw.add_incoming(first.raw, entry)
+        phi.raw.add_incoming(later.raw, builder.block)
+    branch = builder.cbranch((stop <= following).raw, after, loop)
+    branch.set_metadata("llvm.loop", _keep_rolled(builder.module))
+    builder.position_at_end(after)
+    return results
 
-    with cgutils.for_range(builder, times.raw) as loop:
-        for slot, value in zip(slots, body(Value(builder, loop.index), load()), strict=True):
-            builder.store(value.raw, slot)
-    return load()
+
+def _keep_rolled(module: Any) -> Any:
+    """Loop options, as LLVM wants them: a list that starts with itself."""
+    options = [
+        module.add_metadata(["llvm.loop.unroll.disable"]),
+        module.add_metadata(["llvm.loop.vectorize.width", INT(1)]),
+        module.add_metadata(["llvm.loop.interleave.count", INT(1)]),
+    ]
+    node = _LoopOptions(module, options, name=str(len(module.metadata)))
+    node.operands = (node, *options)
+    return node
+
+
+class _LoopOptions(ir.MDValue):  # type: ignore[misc]
+    """Hashed by identity, because it contains itself."""
+
+    __hash__ = object.__hash__
 
 
 def transpose(rows: list[Value]) -> list[Value]:
@@ -155,21 +196,22 @@ def transpose(rows: list[Value]) -> list[Value]:
 def generated(write: Callable[..., Value | None]) -> Callable[..., Any]:
     """Let kernels call the code that `write` writes.
 
-    An array reaches it as a `Pointer`, and a number as a `Value`. If it is annotated to return
-    a `Value`, that is a 64-bit integer.
+    An array reaches it as a `Pointer` and a number as a `Value`, in a named tuple too. If it is
+    annotated to return a `Value`, that is a 64-bit integer.
     """
     signature = inspect.signature(write)
     result_type = types.int64 if signature.return_annotation is Value else types.void
 
     def generate(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        result = write(
-            *(
-                Pointer(builder, context.make_array(kind)(context, builder, raw).data)
-                if isinstance(kind, types.Array)
-                else Value(builder, raw)
-                for kind, raw in zip(call.args, arguments, strict=True)
-            )
-        )
+        def wrap(kind: Any, raw: Any) -> Any:
+            if isinstance(kind, types.BaseNamedTuple):
+                fields = cgutils.unpack_tuple(builder, raw)
+                return kind.instance_class(*map(wrap, kind.types, fields))
+            if isinstance(kind, types.Array):
+                return Pointer(builder, context.make_array(kind)(context, builder, raw).data)
+            return Value(builder, raw)
+
+        result = write(*map(wrap, call.args, arguments))
         return context.get_dummy_value() if result is None else result.raw
 
     def declare(_context: Any, *kinds: Any) -> Any:
