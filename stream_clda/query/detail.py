@@ -26,10 +26,8 @@ def topic_detail(view: View, topic: str) -> TopicDetail:
     events = events_of(view, topic_id)
     parent = view.resolve(whole.parent)
     busiest = sorted(windows_with(view, topic_id), key=lambda window: -window.volumes[topic_id])
-    named = _named_by(view, events, topic_id)
-    absorbed = {each for each in named if view.resolve(each) == topic_id} | set(
-        view.parts(topic_id)
-    )
+    named = _named_by(view, events, topic_id).union(view.parts(topic_id))
+    absorbed = {each for each in named if view.resolve(each) == topic_id}
     children = {each for each in named - absorbed if view[each].parent == topic_id}
     return TopicDetail(
         topic=topic_row(view, topic_id, window_at(view)),

@@ -11,7 +11,7 @@ from topics_schema.decisions import Membership
 from topics_schema.models import SegmentId
 from topics_schema.posts import NO_TIME
 
-SHARE_DIGITS = 6
+SHARE_DIGITS = 9
 
 
 @dataclass(slots=True)

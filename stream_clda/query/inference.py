@@ -1,19 +1,43 @@
 """The global topics of new texts. It leaves the state as it is."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 
+from stream_clda.errors import UserError
 from stream_clda.query.records import Mixture
 from stream_clda.query.topics import ranked_links
 from stream_clda.query.view import View
+from stream_clda.sources.source import Source
 from topics_schema.decisions import Centroid
 from topics_schema.posts import NO_TIME, Post
 
+logger = logging.getLogger(__name__)
+
 _LEAST_WEIGHT = 0.01
+_MOST_WARNINGS = 10
 
 
 def infer(view: View, texts: Sequence[str]) -> list[Mixture]:
+    return infer_posts(view, as_posts(texts))
+
+
+def as_posts(texts: Iterable[str]) -> list[Post]:
     """Each text's id is its place among them, from 0."""
-    return infer_posts(view, [Post(str(n), NO_TIME, text) for n, text in enumerate(texts)])
+    return [Post(str(place), NO_TIME, text) for place, text in enumerate(texts)]
+
+
+def posts_to_infer(sources: Iterable[Source]) -> Iterator[list[Post]]:
+    """Rejected items are logged. It fails if there is nothing else."""
+    posts = rejected = 0
+    for batch in (batch for source in sources for batch in source.batches()):
+        for item in batch.rejected[: max(0, _MOST_WARNINGS - rejected)]:
+            logger.warning("Left out %s, %s: %s", item.source, item.place, item.reason)
+        posts, rejected = posts + len(batch.posts), rejected + len(batch.rejected)
+        yield batch.posts
+    if rejected and not posts:
+        raise UserError("The input has no usable post. Name its text with --text-field.")
+    if rejected > _MOST_WARNINGS:
+        logger.warning("Left out %d items in all", rejected)
 
 
 def infer_posts(view: View, posts: Sequence[Post]) -> list[Mixture]:
