@@ -120,7 +120,7 @@ def send(child, posts):
     child.stdin.flush()
 
 
-def eventually(condition, patience=120, pause=0.1):
+def eventually(condition, patience=60, pause=0.1):
     """The first true value of a condition. It may fail until its state exists."""
     deadline, failure = time.monotonic() + patience, None
     while time.monotonic() < deadline:
