@@ -1,10 +1,10 @@
 """Tables and JSON on standard output, where users' text can do nothing to a terminal."""
 
-import re
+import json
 import sys
 from collections.abc import Iterable, Sequence
 
-from msgspec import json
+from msgspec import to_builtins
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -14,7 +14,6 @@ from stream_clda.cli.terminal import harmless
 _PIPE_WIDTH = 400
 _FIGURES = {"ID", "Share", "Posts", "Topic", "Weight"}
 _PROSE = {"Words", "Label", "Text", "Reason", "Evidence"}
-_RAW_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BARS = " ▁▂▃▄▅▆▇█"
 # How much of an ISO time names a window of each unit.
 _NAME_LENGTHS = {"y": 4, "mo": 7, "w": 10, "d": 10, "h": 16, "m": 16, "s": 19}
@@ -27,7 +26,8 @@ def one_line(text: str, length: int = 280) -> str:
 
 def print_line(text: str = "") -> None:
     """Characters that the terminal's encoding lacks become question marks."""
-    print(harmless(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(harmless(text).encode(encoding, "replace").decode(encoding))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -46,21 +46,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def print_json(value: object) -> None:
-    _write_json(json.format(json.encode(value)).decode() + "\n")
+    """JSON is printed in ASCII, so that it holds no control character and suits any locale."""
+    print(json.dumps(to_builtins(value), indent=2))
 
 
 def print_json_list(batches: Iterable[Sequence[object]]) -> None:
     """One list, with an item a line, written as its batches come."""
     opening = "["
     for batch in filter(None, batches):
-        _write_json(f"{opening}\n" + ",\n".join(json.encode(item).decode() for item in batch))
+        print(
+            opening, ",\n".join(map(json.dumps, to_builtins(batch))), sep="\n", end="", flush=True
+        )
         opening = ","
-    _write_json("[]\n" if opening == "[" else "\n]\n")
-
-
-def _write_json(text: str) -> None:
-    sys.stdout.buffer.write(_RAW_IN_JSON.sub(lambda raw: f"\\u{ord(raw[0]):04x}", text).encode())
-    sys.stdout.buffer.flush()
+    print("[]" if opening == "[" else "\n]")
 
 
 def window_name(start: str | None, size: str) -> str:

@@ -2,6 +2,8 @@
 
 from math import hypot
 
+from msgspec import structs
+
 from stream_clda.query.events import event_row, events_of
 from stream_clda.query.history import history, window_at
 from stream_clda.query.local_topics import examples, local_topics, windows_with, word_change
@@ -20,7 +22,7 @@ _LEAST_SIMILARITY = 0.02
 
 
 def topic_detail(view: View, topic: str) -> TopicDetail:
-    """A merged topic's id gives its successor, so compare `topic.id` with the id asked for."""
+    """A merged topic's id gives its successor, so compare `id` with the id asked for."""
     topic_id = view.find(topic)
     whole = whole_topic(view, topic_id)
     events = events_of(view, topic_id)
@@ -30,6 +32,7 @@ def topic_detail(view: View, topic: str) -> TopicDetail:
     absorbed = {each for each in named if view.resolve(each) == topic_id}
     children = {each for each in named - absorbed if view[each].parent == topic_id}
     return TopicDetail(
+        **structs.asdict(topic_row(view, topic_id, window_at(view))),
         topic=topic_row(view, topic_id, window_at(view)),
         theme_label=theme_labels(view, [topic_id])[whole.theme],
         weights=dict(list(whole.words.items())[:WORDS_SHOWN]),

@@ -8,7 +8,7 @@ posts that the topic leads.
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from topics_schema.decisions import EventKind, TopicState
 from topics_schema.settings import ModelSettings
@@ -167,7 +167,7 @@ class WordChange(Struct, frozen=True):
     stayed: list[str]
 
 
-class TopicDetail(Struct, frozen=True):
+class TopicDetail(TopicRow, frozen=True):
     topic: TopicRow
     theme_label: str
     weights: dict[str, float]  # the probability of each word shown
@@ -180,10 +180,6 @@ class TopicDetail(Struct, frozen=True):
     change: WordChange
     related: list[TopicLink]
     examples: list[Quotation]
-
-    def flat(self) -> dict[str, object]:
-        """With the topic's own fields at the top, as they are in a list of topics."""
-        return structs.asdict(self.topic) | structs.asdict(self)
 
 
 class Highlight(Struct, frozen=True):

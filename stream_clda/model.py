@@ -1,0 +1,216 @@
+"""The whole engine as one Python class, with polars frames out."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from datetime import date
+from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import polars as pl
+from msgspec import structs, to_builtins
+
+from stream_clda import plots
+from stream_clda.engine.backend import FolderBackend
+from stream_clda.engine.settings import resolve
+from stream_clda.errors import UserError
+from stream_clda.query import inference, tables
+from stream_clda.query.detail import topic_detail
+from stream_clda.query.export import export
+from stream_clda.query.mixture_table import mixture_frame
+from stream_clda.query.search import search
+from stream_clda.query.status import status
+from stream_clda.query.timeline import timeline
+from stream_clda.query.view import View
+from stream_clda.sources.inputs import open_inputs
+from stream_clda.sources.source import ReadOptions, Source
+from stream_clda.sources.tables import open_table
+from stream_clda.store.database import Database
+from stream_clda.store.state import Store
+from stream_clda.times import parse_time
+from topics_schema.commands import Hide, Merge, Recluster, Rename, TopicCommand, Undo
+from topics_schema.posts import Post
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Time = str | date | None
+TopicId = str | int
+
+# The model's settings decide the others.
+_READ_OPTIONS = {f.name for f in fields(ReadOptions)} - {"timezone", "group_field", "time_required"}
+
+
+class CLDA:
+    """Clustered LDA over a state folder, which the command line and the web view can read too.
+
+    `options` are those of `stream-clda run`, spelled as in Python: model settings such as `window`
+    or `local_topics`, and `text_field`, `time_field` or `id_field`. With no `state`, the model
+    lives in a temporary folder for as long as this object does.
+    """
+
+    def __init__(
+        self,
+        *,
+        state: str | PathLike[str] | None = None,
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        given = {name: value for name, value in options.items() if value is not None}
+        self._read = ReadOptions(**{n: given.pop(n) for n in _READ_OPTIONS.intersection(given)})
+        resolve(given)
+        if threads is not None and threads < 1:
+            raise UserError(f"threads cannot be {threads}. Give 1 or more, or None for every core.")
+        self._requested = given
+        self._threads = threads
+        self._temporary = None
+        if state is None:
+            self._temporary = TemporaryDirectory(prefix="stream-clda-")
+            state = self._temporary.name
+        self.state = Path(state).absolute()
+
+    @classmethod
+    def open(cls, state: str | PathLike[str], *, threads: int | None = None) -> Self:
+        """A model that was made earlier, or that another process is writing now."""
+        with Store(Path(state)) as store:
+            return cls(state=state, threads=threads, **structs.asdict(store.settings))
+
+    def __repr__(self) -> str:
+        return f"CLDA(state={str(self.state)!r})"
+
+    def fit(self, data: Any, *, overwrite: bool = False) -> Self:
+        """Model these posts alone: a frame, dicts, a path, or a list of `Path` objects.
+
+        A named state that already holds posts is replaced only with `overwrite`.
+        """
+        return self._run(data, "replace" if overwrite or self._temporary else "refuse")
+
+    def partial_fit(self, data: Any) -> Self:
+        """Add posts. Those that the state already holds change nothing."""
+        return self._run(data, "keep")
+
+    def _run(self, data: Any, old_posts: Literal["keep", "replace", "refuse"]) -> Self:
+        from stream_clda.engine.embedded import RunOptions, run_embedded
+        from stream_clda.engine.startup import prepare
+
+        _sources(data, self._read)  # a wrong path shows before anything is made or replaced
+        options = RunOptions(threads=self._threads) if self._threads else RunOptions()
+        with Store(self.state, writable=True) as store:
+            if old_posts == "replace":
+                store.clear()
+            elif old_posts == "refuse" and store.segments.last() and not store.simulated.get():
+                raise UserError(
+                    f"{self.state} already holds a model. Add to it with partial_fit(data), "
+                    "replace it with fit(data, overwrite=True), or name another state."
+                )
+            sources = prepare(store, self._requested, self._read, partial(_sources, data))
+            run_embedded(store, sources, options)
+        return self
+
+    def topics(self, at: Time = None) -> pl.DataFrame:
+        """The global topics by their posts, or as they were known at a time."""
+        table = self._table("global_topics", at).filter(~pl.col("hidden")).drop("hidden")
+        return table.sort("posts", descending=True, maintain_order=True)
+
+    def prevalence(self, at: Time = None) -> pl.DataFrame:
+        """Each topic's share of each segment. A null topic is the unassigned part."""
+        return self._table("prevalence", at)
+
+    def events(self, at: Time = None) -> pl.DataFrame:
+        return self._table("events", at)
+
+    def segments(self) -> pl.DataFrame:
+        return self._table("segments")
+
+    def local_topics(self) -> pl.DataFrame:
+        return self._table("local_topics")
+
+    def posts(self) -> pl.DataFrame:
+        """Every stored post, with its leading topic."""
+        return self._table("posts")
+
+    def transform(self, texts: Any) -> pl.DataFrame:
+        """A row for each text: its leading topic, then its weight in each topic, as `topic_ID`."""
+        with self._view() as view:
+            return mixture_frame(view, self._posts_of(texts))
+
+    def topic(self, topic: TopicId, at: Time = None) -> dict[str, Any]:
+        """One topic in full, as `stream-clda topics ID --json` gives it."""
+        with self._view(at) as view:
+            return dict(to_builtins(topic_detail(view, str(topic))))
+
+    def search(self, words: str, limit: int = 20) -> dict[str, Any]:
+        with self._view() as view:
+            return dict(to_builtins(search(view, words, limit=limit)))
+
+    def status(self) -> dict[str, Any]:
+        with self._view() as view:
+            return dict(to_builtins(status(view)))
+
+    def export(self, folder: str | PathLike[str], format: str = "csv") -> list[Path]:
+        with self._view() as view:
+            return export(view, Path(folder), format)
+
+    def rename(self, topic: TopicId, label: str) -> None:
+        self._send(Rename(int(topic), label))
+
+    def hide(self, topic: TopicId, hidden: bool = True) -> None:
+        self._send(Hide(int(topic), hidden))
+
+    def merge(self, topic: TopicId, into: TopicId) -> None:
+        self._send(Merge(int(topic), int(into)))
+
+    def undo(self) -> None:
+        """Take back the last rename, hide or merge."""
+        self._send(Undo())
+
+    def recluster(self, *, everything: bool = False) -> None:
+        self._send(Recluster(everything))
+
+    def plot_timeline(
+        self, topics: Iterable[TopicId] = (), by: Literal["topic", "theme"] = "topic", top: int = 12
+    ) -> "Figure":
+        """Shares over time, of these topics or else of the `top` largest."""
+        with self._view() as view:
+            names = list(map(str, topics))
+            return plots.shares(timeline(view, by, topics=names, limit=len(names) or top))
+
+    def plot_topic(self, topic: TopicId) -> "Figure":
+        """A topic's words beside its share over time."""
+        with self._view() as view:
+            return plots.topic(topic_detail(view, str(topic)))
+
+    def _posts_of(self, texts: Any) -> Iterable[list[Post]]:
+        """Plain texts keep their rows, even if blank or missing. The rest is read as for `fit`."""
+        if isinstance(texts, str):
+            texts = [texts]
+        elif isinstance(texts, Iterable) and not hasattr(texts, "columns"):
+            texts = texts if isinstance(texts, Mapping) else list(texts)
+        if isinstance(texts, list) and not any(isinstance(t, Mapping | PathLike) for t in texts):
+            return [inference.as_posts(text if isinstance(text, str) else "" for text in texts)]
+        return inference.posts_to_infer(_sources(texts, replace(self._read, time_required=False)))
+
+    def _table(self, name: str, at: Time = None) -> pl.DataFrame:
+        with self._view(at) as view:
+            return tables.frame(view, name)
+
+    def _send(self, command: TopicCommand) -> None:
+        FolderBackend(self.state).send(command)
+
+    @contextmanager
+    def _view(self, at: Time = None) -> Iterator[View]:
+        if not Database.exists(self.state):
+            raise UserError("This model has no posts yet. Call fit(data) first.")
+        with Store(self.state) as store:
+            yield View(store, None if at is None else parse_time(str(at), store.settings.timezone))
+
+
+def _sources(data: Any, options: ReadOptions) -> Sequence[Source]:
+    if isinstance(data, str | PathLike):
+        return open_inputs([fspath(data)], options)
+    if isinstance(data, list | tuple) and data and all(isinstance(p, PathLike) for p in data):
+        return open_inputs(list(map(fspath, data)), options)
+    return [open_table(data, options)]
