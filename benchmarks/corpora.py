@@ -1,6 +1,5 @@
 """The public corpora and the referee that the benchmarks share, from the `--shared` folder."""
 
-import argparse
 import importlib.util
 from functools import cache
 from pathlib import Path
@@ -60,11 +59,3 @@ def ap(shared: Path) -> sparse.csr_matrix:
 
 
 CORPORA = {"Tweets": tweets, "NIPS": nips, "AP": ap}
-
-
-def run(main) -> None:
-    """Call a benchmark's `main(shared, quick)` with the command line's options."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--shared", type=Path, required=True, help="the folder of data and tools")
-    parser.add_argument("--quick", action="store_true", help="fewer and smaller cases")
-    main(**vars(parser.parse_args()))
