@@ -16,7 +16,7 @@ class About(Struct, frozen=True):
     version: int
 
 
-def about(view: View, simulated: bool) -> About:
-    state = view.state
-    version = view.store.database.version
+def about(view: View) -> About:
+    state, version = view.state, view.store.database.version
+    simulated = bool(view.store.simulated.get())
     return About(view.settings, simulated, view.iso(state.time), state.sequence, version)

@@ -25,9 +25,9 @@ LARGEST_BODY = 1 << 20
 _ROUTES = [overview.routes, topics.routes, edits.routes, replays.routes]
 
 
-def create_app(backend: Backend, *, token: str | None = None, simulated: bool = False) -> FastAPI:
+def create_app(backend: Backend, *, token: str | None = None) -> FastAPI:
     """Without a token it answers only to loopback names."""
-    site = Site(backend, simulated)
+    site = Site(backend)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

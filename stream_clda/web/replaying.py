@@ -20,7 +20,9 @@ def run(order: Order) -> None:
     job = order.job
     span = Span(parse_time(job.start), parse_time(job.end)) if job.start and job.end else Span()
     with Store(Path(order.source)) as original:
-        replay(original, Path(order.into), span, structs.asdict(job.settings), RunOptions(threads=1))
+        replay(
+            original, Path(order.into), span, structs.asdict(job.settings), RunOptions(threads=1)
+        )
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ def render_report(view: View) -> str:
 
 
 def _overview(view: View) -> Answers:
-    yield "about", about(view, simulated=False)
+    yield "about", about(view)
     yield "status", status.status(view)
     yield "now", now.now(view)
     windows = page_of(history.list_windows(view)[::-1], 0, MOST_OVERVIEWS)

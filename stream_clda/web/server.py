@@ -27,7 +27,6 @@ class Opening(Struct):
     folder: str
     host: str
     port: int
-    simulated: bool
 
 
 class Reply(Struct):
@@ -42,14 +41,14 @@ class Reply(Struct):
         return self.message
 
 
-def serve(backend: Backend, host: str, port: int, *, simulated: bool = False) -> None:
+def serve(backend: Backend, host: str, port: int) -> None:
     """Serve until SIGINT or SIGTERM."""
     from stream_clda.web.app import create_app
 
     token = token_for(host)
     with listen(host, port) as listener:
         logger.info("The web view is at %s", url_of(listener))
-        run_app(create_app(backend, token=token, simulated=simulated), listener)
+        run_app(create_app(backend, token=token), listener)
 
 
 def run_app(app: "FastAPI", listener: socket) -> None:
@@ -75,7 +74,7 @@ def serve_in_background(
     The page's commands reach `backend.send` on a thread of this process.
     """
     with Child("stream_clda.web.serving") as child:
-        child.send(Opening(str(backend.folder.absolute()), host, port, simulated))
+        child.send(Opening(str(backend.folder.absolute()), host, port))
         reply = child.receive(Reply) or Reply("The web view did not start.", refused=True)
         url = reply.accepted()
         Thread(target=_relay, args=(child, backend), daemon=True).start()

@@ -39,7 +39,7 @@ def main() -> None:
     from stream_clda.web.app import create_app  # slow, and the writer need not wait for it
 
     backend = ParentBackend(parent, Path(opening.folder))
-    return run_app(create_app(backend, token=token, simulated=opening.simulated), listener)
+    return run_app(create_app(backend, token=token), listener)
 
 
 if __name__ == "__main__":

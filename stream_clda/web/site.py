@@ -12,9 +12,8 @@ from stream_clda.web.replays import Replays
 class Site:
     """A `run` is a replay's number, or None for the live state."""
 
-    def __init__(self, backend: Backend, simulated: bool) -> None:
+    def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        self.simulated = simulated
         self.replays = Replays(backend.folder)
         self._stores: dict[int | None, Store] = {}
         self._opening = Lock()

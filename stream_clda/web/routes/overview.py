@@ -25,7 +25,6 @@ from stream_clda.web.routes.parameters import (
     Offset,
     Start,
     ThemeFilter,
-    TheSite,
     TheView,
     TopicFilter,
     Window,
@@ -37,9 +36,9 @@ routes = Routes("overview")
 
 
 @routes.route("GET", "/about")
-def get_about(site: TheSite, view: TheView) -> About:
+def get_about(view: TheView) -> About:
     """A cheap answer to poll: has anything changed?"""
-    return about(view, site.simulated)
+    return about(view)
 
 
 @routes.route("GET", "/status")

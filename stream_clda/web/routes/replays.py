@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stream_clda.engine.settings import resolve
 from stream_clda.errors import UserError
+from stream_clda.evaluation.matching import Comparison, compare_states
 from stream_clda.query import history, status, timeline
 from stream_clda.web.replays import Job
 from stream_clda.web.routes.answers import Done, Routes
@@ -70,6 +71,12 @@ def start_replay(site: TheSite, request: ReplayRequest) -> Replay:
     posts = sum(window.posts for window in windows)
     job = Job(settings, view.iso(windows[0].start), view.iso(windows[-1].end), posts)
     return Replay(site.replays.start(job), job)
+
+
+@routes.route("GET", "/replays/{run}/comparison")
+def compare_replay(site: TheSite, run: Run) -> Comparison:
+    """The live run's topics (`a`), greedily paired with the replay's (`b`)."""
+    return compare_states(site.view(), site.view(run))
 
 
 @routes.route("DELETE", "/replays/{run}")

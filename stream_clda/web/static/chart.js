@@ -2,7 +2,12 @@
 
 import { h } from "./dom.js";
 
-const CONFIG = { displayModeBar: false, typesetMath: false, showTips: false, doubleClick: "autosize" };
+const CONFIG = {
+  displayModeBar: false,
+  typesetMath: false,
+  showTips: false,
+  doubleClick: "autosize",
+};
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
 let loading;
@@ -14,7 +19,9 @@ function plotly() {
       loading = null;
       reject(new Error("The charts could not be loaded."));
     };
-    document.head.append(h("script", { src: "plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(
+      h("script", { src: "plotly.min.js", onload: () => resolve(window.Plotly), onerror }),
+    );
   });
   return loading;
 }
@@ -80,7 +87,11 @@ class TimeChart extends HTMLElement {
   async #react() {
     const Plotly = await plotly();
     if (!this.isConnected || !this.clientWidth) return;
-    const figure = { data: this.#spec.data, layout: themed(this.#spec.layout, this), config: CONFIG };
+    const figure = {
+      data: this.#spec.data,
+      layout: themed(this.#spec.layout, this),
+      config: CONFIG,
+    };
     const [before, now] = [this.#drawn, JSON.stringify(figure)];
     if (now === before) return;
     this.#drawn = now;
@@ -97,7 +108,9 @@ class TimeChart extends HTMLElement {
 
   /** Dim all but one series, or none. */
   pickOut(place) {
-    const opacity = this.#plot.data?.map((_, each) => (place === null || each === place ? 1 : 0.15));
+    const opacity = this.#plot.data?.map((_, each) =>
+      place === null || each === place ? 1 : 0.15,
+    );
     if (opacity) window.Plotly.restyle(this.#plot, { opacity });
   }
 
@@ -117,5 +130,9 @@ export const chart = (label, spec) => h("time-chart", { spec, role: "img", "aria
 /** Saves the chart of the card that it stands in. */
 export function imageButton(name) {
   const onclick = ({ target }) => target.closest(".card").querySelector("time-chart").save(name);
-  return h("button.quiet", { type: "button", "aria-label": `Download ${name} as PNG`, onclick }, "↓ PNG");
+  return h(
+    "button.quiet",
+    { type: "button", "aria-label": `Download ${name} as PNG`, onclick },
+    "↓ PNG",
+  );
 }

@@ -31,5 +31,7 @@ function colourOf(number, firstHue) {
 function hexadecimal(linear) {
   const level = Math.min(Math.max(linear, 0), 1);
   const encoded = level <= 0.0031308 ? 12.92 * level : 1.055 * level ** (1 / 2.4) - 0.055;
-  return Math.round(255 * encoded).toString(16).padStart(2, "0");
+  return Math.round(255 * encoded)
+    .toString(16)
+    .padStart(2, "0");
 }

@@ -20,5 +20,9 @@ function save(name, records) {
 /** `records` gives the rows as objects, when asked. */
 export function csvButton(name, records) {
   const onclick = async () => save(name, await records());
-  return h("button.quiet", { type: "button", "aria-label": `Download ${name} as CSV`, onclick }, "↓ CSV");
+  return h(
+    "button.quiet",
+    { type: "button", "aria-label": `Download ${name} as CSV`, onclick },
+    "↓ CSV",
+  );
 }

@@ -8,6 +8,7 @@ const SPANS = [
   ["h", 3600],
   ["min", 60],
 ];
+const ENTITIES = { amp: "&", lt: "<", gt: ">" };
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 let formats;
@@ -16,7 +17,12 @@ let formats;
 export function useCalendar({ window }) {
   const unit = window.replace(/^\d+/, "");
   const precise = { ...DATE, ...CLOCK, second: unit === "s" ? "2-digit" : undefined };
-  const coarse = { y: { year: "numeric" }, mo: { month: "short", year: "numeric" }, w: DATE, d: DATE };
+  const coarse = {
+    y: { year: "numeric" },
+    mo: { month: "short", year: "numeric" },
+    w: DATE,
+    d: DATE,
+  };
   const format = (parts) => new Intl.DateTimeFormat("en-GB", { ...parts, timeZone: "UTC" });
   formats = { window: format(coarse[unit] ?? precise), moment: format(precise) };
 }
@@ -28,8 +34,11 @@ export const windowName = (time) => (time ? formats.window.format(wallClock(time
 export const moment = (time) => (time ? formats.moment.format(wallClock(time)) : NONE);
 
 export const count = (number) => (number === null ? NONE : whole.format(number));
-export const plural = (number, noun) => `${count(number)} ${noun}${count(number) === "1" ? "" : "s"}`;
+export const plural = (number, noun) =>
+  `${count(number)} ${noun}${count(number) === "1" ? "" : "s"}`;
 export const shown = (word) => word.replaceAll("_", " ");
+/** Some platforms store "&" as "&amp;". The result is still only text. */
+export const postText = (text) => text.replace(/&(amp|lt|gt);/g, (_, name) => ENTITIES[name]);
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 export function percent(share) {

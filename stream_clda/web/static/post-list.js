@@ -3,7 +3,7 @@
 import { topicColour } from "./colours.js";
 import { csvButton } from "./csv.js";
 import { h } from "./dom.js";
-import { count, moment, plural } from "./format.js";
+import { count, moment, plural, postText } from "./format.js";
 import { changed } from "./route.js";
 import { badge, card, nothing, step, topicLink } from "./widgets.js";
 
@@ -13,7 +13,7 @@ export const original = (url) =>
   url && h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, "Original ↗");
 
 function span({ text, topic, match }, labels) {
-  if (!topic && !match) return text;
+  if (!topic && !match) return postText(text);
   const style = topic && `--colour:${topicColour(topic)}`;
   return h(match ? "mark" : "span.word", { style, title: labels.get(topic) }, text);
 }
@@ -22,7 +22,11 @@ function post({ id, time, url, group, topic, weight, repeats, spans }, labels) {
   return h(
     "li.post",
     { "data-key": `${id} ${time}` },
-    h("p", { dir: "auto" }, spans.map((each) => span(each, labels))),
+    h(
+      "p",
+      { dir: "auto" },
+      spans.map((each) => span(each, labels)),
+    ),
     h(
       ".row.muted.small",
       null,
@@ -49,7 +53,11 @@ export function postList(page, offset, topics) {
       note: "Each word has its topic's colour. Repeats are shown once.",
       tools: csvButton("posts", records),
     },
-    h("ul.lines.posts", null, page.items.map((each) => post(each, labels))),
+    h(
+      "ul.lines.posts",
+      null,
+      page.items.map((each) => post(each, labels)),
+    ),
     !page.items.length && nothing("There are no stored posts here."),
     (offset > 0 || page.next_offset) && pages(offset, page.next_offset),
   );
@@ -65,7 +73,11 @@ function pages(offset, next) {
     h(
       ".row",
       null,
-      step("Previous", "Previous page", offset > 0 && changed({ offset: Math.max(offset - PAGE_SIZE, 0) })),
+      step(
+        "Previous",
+        "Previous page",
+        offset > 0 && changed({ offset: Math.max(offset - PAGE_SIZE, 0) }),
+      ),
       step("Next", "Next page", next && changed({ offset: next })),
     ),
   );

@@ -30,7 +30,10 @@ function shape(style, windows, colour, crowded) {
  * `colour(series)` gives a series' colour. `onpoint(series, window)` is told of a click, and
  * `onzoom(start, end)` of the windows that were dragged over.
  */
-export function seriesChart({ windows, series }, { label, measure = "share", style, colour, onpoint, onzoom }) {
+export function seriesChart(
+  { windows, series },
+  { label, measure = "share", style, colour, onpoint, onzoom },
+) {
   const names = windows.map(({ start }) => windowName(start));
   const x = windows.map(({ start }, place) => (start ? wallTime(start) : names[place]));
   const crowded = series.length > 1 && series.length * windows.length > MOST_BARS;
@@ -43,7 +46,11 @@ export function seriesChart({ windows, series }, { label, measure = "share", sty
     hovertemplate: `<b>${inert(each.label)}</b><br>%{customdata}<br>${HOVER[measure]}<extra></extra>`,
   }));
   const few = windows.length <= 6 && { tickvals: x, ticktext: names };
-  const layout = { barmode: "stack", xaxis: { ...few }, yaxis: { tickformat: measure === "share" ? "~%" : ",~r" } };
+  const layout = {
+    barmode: "stack",
+    xaxis: { ...few },
+    yaxis: { tickformat: measure === "share" ? "~%" : ",~r" },
+  };
   const zoomed = (from, to) => {
     const inside = windows.filter((_, place) => x[place] >= from && x[place] <= to);
     if (inside.length) onzoom(inside[0].start, inside.at(-1).end);
@@ -60,16 +67,34 @@ export function seriesChart({ windows, series }, { label, measure = "share", sty
 
 export function seriesDownloads(name, { windows, series }) {
   const rows = ({ id, label, share, posts }) =>
-    windows.map(({ start, end }, place) => ({ start, end, id, label, share: share[place], posts: posts[place] }));
+    windows.map(({ start, end }, place) => ({
+      start,
+      end,
+      id,
+      label,
+      share: share[place],
+      posts: posts[place],
+    }));
   return [csvButton(name, () => series.flatMap(rows)), imageButton(name)];
 }
 
 /** One entry for each series of the chart in the same card. Pointing at one picks it out. */
 export function legend(entries) {
-  const pick = (place) => (event) => event.target.closest(".card").querySelector("time-chart").pickOut(place);
-  const handlers = (place) => ({ onpointerenter: pick(place), onpointerleave: pick(null), onfocus: pick(place), onblur: pick(null) });
+  const pick = (place) => (event) =>
+    event.target.closest(".card").querySelector("time-chart").pickOut(place);
+  const handlers = (place) => ({
+    onpointerenter: pick(place),
+    onpointerleave: pick(null),
+    onfocus: pick(place),
+    onblur: pick(null),
+  });
   const entry = ({ label, colour, href }, place) =>
-    h(href ? "a.topic" : "span.topic", { href, ...handlers(place) }, dot(colour), h("span", null, label));
+    h(
+      href ? "a.topic" : "span.topic",
+      { href, ...handlers(place) },
+      dot(colour),
+      h("span", null, label),
+    );
   return h(".legend", null, entries.map(entry));
 }
 

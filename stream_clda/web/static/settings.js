@@ -14,6 +14,11 @@ export function settingValue(name, value) {
 
 export function settingList(settings) {
   const line = ([name, value]) =>
-    h("li.weighed", null, h("span.muted", null, settingName(name)), h("b", null, settingValue(name, value)));
+    h(
+      "li.weighed",
+      null,
+      h("span.muted", null, settingName(name)),
+      h("b", null, settingValue(name, value)),
+    );
   return h("ul.lines", null, Object.entries(settings).map(line));
 }

@@ -105,6 +105,9 @@ function notices({ page, options: { at, run } }, about) {
   return [
     about?.simulated && notice(h("b", null, "Simulated stream. "), "These posts are made up."),
     run && notice(`This is replay ${run}. `, liveRun),
-    about?.at && at && page !== "replay" && notice(`As it was known on ${moment(about.at)}. `, present),
+    about?.at &&
+      at &&
+      page !== "replay" &&
+      notice(`As it was known on ${moment(about.at)}. `, present),
   ];
 }

@@ -24,7 +24,12 @@ export function sparkline(values, colour) {
   const last = parts.at(-1)?.slice(-1);
   return h(
     "svg.sparkline",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true", style: `color:${colour}` },
+    {
+      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+      preserveAspectRatio: "none",
+      "aria-hidden": "true",
+      style: `color:${colour}`,
+    },
     h("path.area", { d: parts.map(area).join("") }),
     h("path.line", { d: parts.map(line).join("") }),
     last && h("path.line.end", { d: line(last) }),

@@ -10,9 +10,21 @@ import { changed, currentRoute } from "./route.js";
 export function table(columns, rows, usualSort) {
   const order = currentRoute().options.sort ?? usualSort;
   const line = (row) =>
-    h("tr", { "data-key": row.id }, columns.map(({ cell, kind }) => h("td", { class: kind }, cell(row))));
-  const head = h("tr", null, columns.map((column) => heading(column, order)));
-  return h(".scrolls", null, h("table", null, h("thead", null, head), h("tbody", null, rows.map(line))));
+    h(
+      "tr",
+      { "data-key": row.id },
+      columns.map(({ cell, kind }) => h("td", { class: kind }, cell(row))),
+    );
+  const head = h(
+    "tr",
+    null,
+    columns.map((column) => heading(column, order)),
+  );
+  return h(
+    ".scrolls",
+    null,
+    h("table", null, h("thead", null, head), h("tbody", null, rows.map(line))),
+  );
 }
 
 const fieldOf = (order) => order.replace(/^-/, "");

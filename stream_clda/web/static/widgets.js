@@ -20,15 +20,25 @@ export function card({ title, note, tools, key = title }, ...content) {
 }
 
 export const blank = (title, ...lines) =>
-  h(".card.blank", null, h("h1", null, title), lines.map((line) => line && h("p.muted", null, line)));
+  h(
+    ".card.blank",
+    null,
+    h("h1", null, title),
+    lines.map((line) => line && h("p.muted", null, line)),
+  );
 
 export const nothing = (text) => h("p.nothing", null, text);
 export const badge = (kind, text = kind) => h(`span.badge.${kind}`, null, text);
 export const dot = (colour) => h("span.dot", { style: `--colour:${colour}` });
-export const wordLine = (words, most) => words.slice(0, most).map(shown).join(" · ");
+export const wordLine = (words, most) => words.slice(0, most).map(shown).join("\u00a0· ");
 
 export const topicLink = ({ id, label }, options) =>
-  h("a.topic", { href: link(`topic/${id}`, options) }, dot(topicColour(id)), h("span", null, label));
+  h(
+    "a.topic",
+    { href: link(`topic/${id}`, options) },
+    dot(topicColour(id)),
+    h("span", null, label),
+  );
 
 /** A bar whose length is `part`, from 0 to 1. */
 export const meter = (part, colour) =>
@@ -45,20 +55,32 @@ export function figures(rows) {
 export function toggle(option, choices, cleared = {}) {
   const current = currentRoute().options[option] ?? Object.keys(choices)[0];
   const choice = ([value, name]) =>
-    h("a", { href: changed({ ...cleared, [option]: value }), "aria-current": value === current && "true" }, name);
+    h(
+      "a",
+      {
+        href: changed({ ...cleared, [option]: value }),
+        "aria-current": value === current && "true",
+      },
+      name,
+    );
   return h(".toggle", null, Object.entries(choices).map(choice));
 }
 
 /** A menu that sets one option of the address. `choices` are [value, name]; "" removes it. */
 export function menu(label, option, current, choices, cleared = {}) {
   const onchange = ({ target }) => go(changed({ ...cleared, [option]: target.value || null }));
-  const choice = ([value, name]) => h("option", { value, selected: value === (current ?? "") }, name);
+  const choice = ([value, name]) =>
+    h("option", { value, selected: value === (current ?? "") }, name);
   return h("select", { "aria-label": label, onchange }, choices.map(choice));
 }
 
 /** A button-like link that stays focusable when there is nowhere to go. */
 export const step = (text, label, href) =>
-  h("a.button", { href: href || changed({}), "aria-label": label, "aria-disabled": !href && "true" }, text);
+  h(
+    "a.button",
+    { href: href || changed({}), "aria-label": label, "aria-disabled": !href && "true" },
+    text,
+  );
 
 export function pager(total, offset, size, option = "offset") {
   if (!offset && total <= size) return null;
@@ -66,11 +88,19 @@ export function pager(total, offset, size, option = "offset") {
   return h(
     ".spread.pager",
     null,
-    h("span.muted.small", null, `${count(Math.min(offset + 1, end))}–${count(end)} of ${count(total)}`),
+    h(
+      "span.muted.small",
+      null,
+      `${count(Math.min(offset + 1, end))}–${count(end)} of ${count(total)}`,
+    ),
     h(
       ".row",
       null,
-      step("Previous", "Previous page", offset > 0 && changed({ [option]: Math.max(offset - size, 0) })),
+      step(
+        "Previous",
+        "Previous page",
+        offset > 0 && changed({ [option]: Math.max(offset - size, 0) }),
+      ),
       step("Next", "Next page", end < total && changed({ [option]: end })),
     ),
   );

@@ -31,6 +31,9 @@ export function groupComparison({ topics, groups }, field) {
       note: "Each topic's share of a group's posts, over all time.",
       tools: csvButton("groups", () => groups.flatMap(records)),
     },
-    table([{ name: "Topic", kind: "name", cell: (row) => topicLink(row) }, ...groups.map(column)], rows),
+    table(
+      [{ name: "Topic", kind: "name", cell: (row) => topicLink(row) }, ...groups.map(column)],
+      rows,
+    ),
   );
 }

@@ -30,9 +30,16 @@ export async function drawHealth({ options }) {
     allWindows(),
     get("rejections", { offset, limit: PAGE_SIZE }),
   ]);
-  const lead = status.updated ? `The writer last reported on ${moment(status.updated)}.` : "No writer has reported.";
+  const lead = status.updated
+    ? `The writer last reported on ${moment(status.updated)}.`
+    : "No stream is running.";
   return [
-    pageHead("Health", lead, h("a.button", { href: "metrics" }, "Metrics"), h("a.button", { href: "openapi.json" }, "API")),
+    pageHead(
+      "Health",
+      lead,
+      h("a.button", { href: "metrics" }, "Metrics"),
+      h("a.button", { href: "openapi.json" }, "API"),
+    ),
     pace(status),
     windows.length > 0 && volume(windows),
     accounts(status),
@@ -43,15 +50,22 @@ export async function drawHealth({ options }) {
 /** The report's account of how its model was made. */
 export async function drawSettings() {
   const status = await get("status");
-  return [pageHead("Settings", "The same posts, settings and seed give the same local topics."), accounts(status)];
+  return [
+    pageHead("Settings", "The same posts, settings and seed give the same local topics."),
+    accounts(status),
+  ];
 }
 
 const pace = (status) =>
   figures([
-    ["Throughput", count(status.posts_per_second), "posts a second"],
+    ["Throughput", count(status.updated && status.posts_per_second), "posts a second"],
     ["Lag", duration(status.lag), status.lag === null ? "not a live stream" : "behind the clock"],
     ["Watermark", moment(status.watermark), status.settings.timezone],
-    ["Waiting for a fit", plural(status.unfitted_segments, "segment"), plural(status.pending, "post")],
+    [
+      "Waiting for a fit",
+      plural(status.unfitted_segments, "segment"),
+      plural(status.pending, "post"),
+    ],
     ["Last fit", duration(status.fit_seconds), "for one segment"],
   ]);
 
@@ -61,32 +75,73 @@ function volume(windows) {
   const onpoint = (_, { start }) => go(link("now", { window: start }));
   return card(
     { title: "Posts in each window", tools: seriesDownloads("volume", timeline) },
-    h(".low", null, seriesChart(timeline, { label: "Posts in each window", measure: "posts", colour: () => PLAIN, onpoint })),
+    h(
+      ".low",
+      null,
+      seriesChart(timeline, {
+        label: "Posts in each window",
+        measure: "posts",
+        colour: () => PLAIN,
+        onpoint,
+      }),
+    ),
   );
 }
 
 function accounts(status) {
   const rows = Object.keys(OUTCOMES).map((outcome) => ({ outcome, items: status[outcome] }));
   const columns = [
-    { name: "Outcome", cell: ({ outcome }) => [h("b", null, capital(outcome)), h("p.muted.small", null, OUTCOMES[outcome])] },
-    { name: "Part", kind: "life", cell: ({ items }) => meter(items / (status.received || 1), "var(--accent)") },
+    {
+      name: "Outcome",
+      cell: ({ outcome }) => [
+        h("b", null, capital(outcome)),
+        h("p.muted.small", null, OUTCOMES[outcome]),
+      ],
+    },
+    {
+      name: "Part",
+      kind: "life",
+      cell: ({ items }) => meter(items / (status.received || 1), "var(--accent)"),
+    },
     { name: "Items", kind: "number", cell: ({ items }) => count(items) },
   ];
   return h(
     ".columns",
     null,
-    card({ key: "items", title: `${plural(status.received, "item")} received`, tools: csvButton("items", () => rows) }, table(columns, rows)),
+    card(
+      {
+        key: "items",
+        title: `${plural(status.received, "item")} received`,
+        tools: csvButton("items", () => rows),
+      },
+      table(columns, rows),
+    ),
     card({ title: "Model settings" }, settingList(status.settings)),
   );
 }
 
 function rejected({ items, total }, offset) {
   const columns = [
-    { name: "Where", kind: "anywhere", cell: ({ source, place }) => [place, h("p.muted.small", null, source)] },
-    { name: "Reason", kind: "anywhere", cell: ({ reason, excerpt }) => [reason, excerpt && h("p.small", null, h("code", null, excerpt))] },
+    {
+      name: "Where",
+      kind: "anywhere",
+      cell: ({ source, place }) => [place, h("p.muted.small", null, source)],
+    },
+    {
+      name: "Reason",
+      kind: "anywhere",
+      cell: ({ reason, excerpt }) => [
+        reason,
+        excerpt && h("p.small", null, h("code", null, excerpt)),
+      ],
+    },
   ];
   return card(
-    { title: "Rejected records", note: total > 0 && "Newest first.", tools: total > 0 && csvButton("rejected", () => items) },
+    {
+      title: "Rejected records",
+      note: total > 0 && "Newest first.",
+      tools: total > 0 && csvButton("rejected", () => items),
+    },
     total ? table(columns, items) : nothing("Nothing was rejected."),
     pager(total, offset, PAGE_SIZE),
   );

@@ -15,12 +15,22 @@ const when = (time) => (time ? windowName(time) : "–");
 
 const COLUMNS = [
   { name: "Topic", kind: "name", sort: "label", cell: (row) => topicLink(row) },
-  { name: "Share over time", kind: "life", cell: (row) => sparkline(row.curve, topicColour(row.id)) },
+  { name: "Share", kind: "life", cell: (row) => sparkline(row.curve, topicColour(row.id)) },
   { name: "Born", kind: "nowrap", sort: "-first_seen", cell: (row) => when(row.first_seen) },
-  { name: "Peak", kind: "nowrap", sort: "-peak", cell: (row) => postsLink(when(row.peak), row.id, row.peak) },
+  {
+    name: "Peak",
+    kind: "nowrap",
+    sort: "-peak",
+    cell: (row) => postsLink(when(row.peak), row.id, row.peak),
+  },
   { name: "Faded", kind: "nowrap", sort: "-last_seen", cell: (row) => when(row.faded) },
   { name: "State", kind: "wide-only", cell: (row) => badge(row.state) },
-  { name: "Posts", kind: "number", sort: "-posts", cell: (row) => postsLink(count(row.posts), row.id) },
+  {
+    name: "Posts",
+    kind: "number",
+    sort: "-posts",
+    cell: (row) => postsLink(count(row.posts), row.id),
+  },
 ];
 
 const flat = ({ topic, faded, curve }) => ({ ...topic, faded, curve });

@@ -4,7 +4,7 @@ import { isReport } from "../api.js";
 import { themeColour, topicColour } from "../colours.js";
 import { csvButton } from "../csv.js";
 import { h } from "../dom.js";
-import { count, percent, plural, windowName } from "../format.js";
+import { count, percent, plural, postText, windowName } from "../format.js";
 import { currentRoute, link } from "../route.js";
 import { sparkline } from "../sparkline.js";
 import { badge, card, dot, meter, nothing, topicLink, wordLine } from "../widgets.js";
@@ -20,10 +20,16 @@ const MOST_OF_A_KIND = 8; // as many as the API gives
 
 /** A count of posts that opens them. */
 export const postsLink = (text, topic, window, group) =>
-  isReport ? h("span", null, text) : h("a", { href: link(`posts/${topic}`, { window, group }) }, text);
+  isReport
+    ? h("span", null, text)
+    : h("a", { href: link(`posts/${topic}`, { window, group }) }, text);
 
 export function highlights(now) {
-  return h(".news", null, Object.keys(KINDS).map((kind) => column(kind, now)));
+  return h(
+    ".news",
+    null,
+    Object.keys(KINDS).map((kind) => column(kind, now)),
+  );
 }
 
 function column(kind, now) {
@@ -33,10 +39,20 @@ function column(kind, now) {
   return h(
     `section.card.${kind}`,
     null,
-    h("h2", null, title, h("span.muted", null, found.length, found.length === MOST_OF_A_KIND && "+")),
+    h(
+      "h2",
+      null,
+      title,
+      h("span.muted", null, found.length, found.length === MOST_OF_A_KIND && "+"),
+    ),
     found.length ? h("ul.lines", null, items) : nothing(quiet),
     rest.length > 0 &&
-      h("details", null, h("summary.small", null, `${rest.length} more`), h("ul.lines", null, rest)),
+      h(
+        "details",
+        null,
+        h("summary.small", null, `${rest.length} more`),
+        h("ul.lines", null, rest),
+      ),
   );
 }
 
@@ -46,7 +62,12 @@ function size(topic, shares, window) {
   const [text, share, start] = topic.window_posts
     ? [plural(topic.window_posts, "post"), percent(topic.share), window.start]
     : ["0 posts", `was ${percent(earlier)}`, null];
-  return h("span.small", null, postsLink(text, topic.id, start), h("span.muted", null, ` · ${share}`));
+  return h(
+    "span.small",
+    null,
+    postsLink(text, topic.id, start),
+    h("span.muted", null, ` · ${share}`),
+  );
 }
 
 function highlight({ topic, sparkline: shares, quotation }, { window }) {
@@ -55,7 +76,7 @@ function highlight({ topic, sparkline: shares, quotation }, { window }) {
     { "data-key": topic.id },
     topicLink(topic),
     h(".spread", null, size(topic, shares, window), sparkline(shares, topicColour(topic.id))),
-    quotation && h("blockquote", { dir: "auto" }, quotation.text),
+    quotation && h("blockquote", { dir: "auto" }, postText(quotation.text)),
   );
 }
 
@@ -63,7 +84,12 @@ export function themes(now) {
   const largest = Math.max(...now.themes.map(({ share }) => share));
   const rows = (theme) =>
     theme.topics.map(({ id, label, share, window_posts: posts, words }) => ({
-      theme: theme.label, topic: id, label, share, posts, words: words.join(" "),
+      theme: theme.label,
+      topic: id,
+      label,
+      share,
+      posts,
+      words: words.join(" "),
     }));
   return card(
     {
@@ -88,7 +114,11 @@ function theme({ id, label, share, posts, topics }, largest, now) {
       h("span.number", null, percent(share)),
       h("span.number.muted", null, count(posts)),
     ),
-    h("ul", null, topics.map((each) => member(each, largest, now))),
+    h(
+      "ul",
+      null,
+      topics.map((each) => member(each, largest, now)),
+    ),
   );
 }
 
@@ -100,7 +130,14 @@ function member(topic, largest, { window, next }) {
   return h(
     "li.theme-row",
     { "data-key": topic.id },
-    h("div", null, topicLink(topic), " ", state, h("p.muted.small.clipped", null, wordLine(topic.words, 10))),
+    h(
+      "div",
+      null,
+      topicLink(topic),
+      " ",
+      state,
+      h("p.muted.small.clipped", null, wordLine(topic.words, 10)),
+    ),
     meter(topic.share / largest, topicColour(topic.id)),
     h("span.number", null, percent(topic.share)),
     h("span.number", null, postsLink(count(topic.window_posts), topic.id, window.start)),

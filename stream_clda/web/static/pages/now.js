@@ -19,9 +19,18 @@ export async function drawNow({ options }) {
     `${plural(topics.length, "topic")} in ${plural(now.themes.length, "theme")}`,
   ];
   return [
-    pageHead(windowName(now.window.start), lead.join(" · "), now.window.start && picker(now, windows, options)),
+    pageHead(
+      windowName(now.window.start),
+      lead.join(" · "),
+      now.window.start && picker(now, windows, options),
+    ),
     now.window.start && highlights(now),
-    h(now.provisional ? ".main-and-side" : ".stack", null, themes(now), now.provisional && openWindow(now.provisional)),
+    h(
+      now.provisional ? ".main-and-side" : ".stack",
+      null,
+      themes(now),
+      now.provisional && openWindow(now.provisional),
+    ),
   ];
 }
 

@@ -17,10 +17,16 @@ export async function drawPosts({ id, options }) {
     get("topics", { hidden: true }),
   ]);
   const [topic] = series;
-  const present = windows.filter((each, place) => each.start && (topic.posts[place] || each.start === window));
+  const present = windows.filter(
+    (each, place) => each.start && (topic.posts[place] || each.start === window),
+  );
   const controls = [
-    group !== undefined && h("a.button", { href: changed({ group: null, offset: null }) }, `${groupName(group)} ✕`),
-    present.length > 0 && menu("Window", "window", window, [["", "All windows"], ...windowChoices(present)], { offset: null }),
+    group !== undefined &&
+      h("a.button", { href: changed({ group: null, offset: null }) }, `${groupName(group)} ✕`),
+    present.length > 0 &&
+      menu("Window", "window", window, [["", "All windows"], ...windowChoices(present)], {
+        offset: null,
+      }),
   ];
   const when = window ? windowName(window) : "All windows, newest first";
   return [
@@ -31,10 +37,21 @@ export async function drawPosts({ id, options }) {
 
 /** The topics whose colours show on this page. */
 function key({ items }, topics) {
-  const words = Map.groupBy(items.flatMap(({ spans }) => spans), (span) => span.topic);
+  const words = Map.groupBy(
+    items.flatMap(({ spans }) => spans),
+    (span) => span.topic,
+  );
   const size = ({ id }) => words.get(id).length;
   const seen = topics.filter(({ id }) => words.has(id)).sort((a, b) => size(b) - size(a));
   const line = (topic) =>
-    h("li.weighed", null, topicLink(topic), h("span.number.muted.small", null, plural(size(topic), "word")));
-  return seen.length > 0 && card({ title: "Colours on this page" }, h("ul.lines", null, seen.slice(0, 12).map(line)));
+    h(
+      "li.weighed",
+      null,
+      topicLink(topic),
+      h("span.number.muted.small", null, plural(size(topic), "word")),
+    );
+  return (
+    seen.length > 0 &&
+    card({ title: "Colours on this page" }, h("ul.lines", null, seen.slice(0, 12).map(line)))
+  );
 }

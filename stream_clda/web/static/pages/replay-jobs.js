@@ -14,12 +14,19 @@ const CHANGEABLE = ["window", "local_topics", "global_topics", "iterations", "se
 export async function replayJobs(windows, settings) {
   const replays = await get("replays");
   const running = replays.some(({ job }) => job.state === "running");
-  const list = h("ul.lines", { "data-changing": running }, replays.map((each) => replay(each, settings)));
+  const list = h(
+    "ul.lines",
+    { "data-changing": running },
+    replays.map((each) => replay(each, settings)),
+  );
   return h(
     ".stack",
     null,
     replays.length > 0 && card({ title: "Replays" }, list),
-    card({ title: "Model again", note: "The live run goes on untouched." }, form(windows, settings)),
+    card(
+      { title: "Model again", note: "The live run goes on untouched." },
+      form(windows, settings),
+    ),
   );
 }
 
@@ -30,7 +37,12 @@ function form(windows, settings) {
     return h("label", null, label, h("select", { name }, choices.map(option)));
   };
   const setting = (name) =>
-    h("label", null, settingName(name), h("input", { name, placeholder: settingValue(name, settings[name]) }));
+    h(
+      "label",
+      null,
+      settingName(name),
+      h("input", { name, placeholder: settingValue(name, settings[name]) }),
+    );
   return h(
     "form.fields",
     { onsubmit: submitting(start) },
@@ -41,8 +53,13 @@ function form(windows, settings) {
 }
 
 function start(fields) {
-  const given = Object.entries(fields).map(([name, text]) => [name, text.trim()]).filter(([, text]) => text);
-  const typed = given.map(([name, text]) => [name, name !== "window" && /^\d+$/.test(text) ? Number(text) : text]);
+  const given = Object.entries(fields)
+    .map(([name, text]) => [name, text.trim()])
+    .filter(([, text]) => text);
+  const typed = given.map(([name, text]) => [
+    name,
+    name !== "window" && /^\d+$/.test(text) ? Number(text) : text,
+  ]);
   const started = send("replays", Object.fromEntries(typed));
   report(started.then(({ run }) => ({ message: `Started replay ${run}.` })));
 }

@@ -20,14 +20,20 @@ export async function drawReplay({ options }, { settings, at }) {
   if (!windows.length) return waiting(now);
   const jobs = !options.run && (await replayJobs(windows, settings));
   return [
-    pageHead("Replay", "See the model as it was known then, or model the stored posts again with other settings."),
+    pageHead(
+      "Replay",
+      "See the model as it was known then, or model the stored posts again with other settings.",
+    ),
     windows[0].start && [player(windows, at), !now.waiting && highlights(now)],
     h(jobs ? ".main-and-side" : ".stack", null, themes(now), jobs),
   ];
 }
 
 function player(windows, known) {
-  const place = Math.max(windows.findIndex(({ end }) => end === known), 0);
+  const place = Math.max(
+    windows.findIndex(({ end }) => end === known),
+    0,
+  );
   const { start, posts } = windows[place];
   const slider = h("input", {
     type: "range",
@@ -44,9 +50,21 @@ function player(windows, known) {
   return h(
     "section.card.player",
     null,
-    h("button.primary", { onclick: () => (timer ? pause() : play(windows, place)) }, timer ? "Pause" : "Play"),
+    h(
+      "button.primary",
+      { onclick: () => (timer ? pause() : play(windows, place)) },
+      timer ? "Pause" : "Play",
+    ),
     h("div", null, h("h2", null, windowName(start)), h("p.muted.small", null, position)),
-    h(".track", null, sparkline(windows.map((each) => each.posts), "var(--accent)"), slider),
+    h(
+      ".track",
+      null,
+      sparkline(
+        windows.map((each) => each.posts),
+        "var(--accent)",
+      ),
+      slider,
+    ),
     h("a.small", { href: link("timeline", { at: windows[place].end }) }, "The timeline then"),
   );
 }
@@ -55,7 +73,8 @@ function player(windows, known) {
 function play(windows, from) {
   let place = from === windows.length - 1 ? 0 : from + 1;
   const advance = () => {
-    if (place < windows.length && currentRoute().page === "replay") adjust({ at: windows[place++].end });
+    if (place < windows.length && currentRoute().page === "replay")
+      adjust({ at: windows[place++].end });
     else pause();
   };
   timer = setInterval(advance, STEP_TIME);

@@ -26,7 +26,11 @@ function wordForm(q) {
     h(
       "form.inline-form",
       { role: "search", onsubmit: searching },
-      h("input", { ...field, "aria-label": "Word", placeholder: "One word, or a few that must all appear" }),
+      h("input", {
+        ...field,
+        "aria-label": "Word",
+        placeholder: "One word, or a few that must all appear",
+      }),
       h("button.primary", null, "Search"),
     ),
   );
@@ -39,7 +43,11 @@ function textForm(text) {
     h(
       "form.inline-form",
       { onsubmit: searching },
-      h("textarea", { ...field, "aria-label": "Text", placeholder: "Paste a post or an article" }, text),
+      h(
+        "textarea",
+        { ...field, "aria-label": "Text", placeholder: "Paste a post or an article" },
+        text,
+      ),
       h("button", null, "Find its topics"),
     ),
   );
@@ -47,21 +55,36 @@ function textForm(text) {
 
 function weights(topics) {
   const line = (topic) =>
-    h("li.weighed", null, topicLink(topic), h("span.number", null, percent(topic.weight)), meter(topic.weight, topicColour(topic.id)));
+    h(
+      "li.weighed",
+      null,
+      topicLink(topic),
+      h("span.number", null, percent(topic.weight)),
+      meter(topic.weight, topicColour(topic.id)),
+    );
   return h("ul.lines", null, topics.map(line));
 }
 
 async function mixture(text) {
   const { topics } = await send("infer", { text });
-  return card({ title: "Its topics" }, topics.length ? weights(topics) : nothing("No topic knows a word of this text."));
+  return card(
+    { title: "Its topics" },
+    topics.length ? weights(topics) : nothing("No topic knows a word of this text."),
+  );
 }
 
 async function wordResults(q, options) {
   const { window, offset = 0 } = options;
-  const [found, topics] = await Promise.all([get("search", { q, window, offset, limit: PAGE_SIZE }), get("topics")]);
+  const [found, topics] = await Promise.all([
+    get("search", { q, window, offset, limit: PAGE_SIZE }),
+    get("topics"),
+  ]);
   const used = found.curve.windows.filter((_, place) => found.curve.series[0].posts[place]);
   if (!used.length) {
-    return card({ title: "Nothing found" }, nothing(`No modelled post uses “${q}”. Stop words, numbers and links are not searched.`));
+    return card(
+      { title: "Nothing found" },
+      nothing(`No modelled post uses “${q}”. Stop words, numbers and links are not searched.`),
+    );
   }
   const note = `The part of its posts that each leads${window ? `, in ${windowName(window)}` : ""}.`;
   return [
@@ -70,7 +93,10 @@ async function wordResults(q, options) {
       ".main-and-side",
       null,
       postList(found.posts, Number(offset), topics),
-      card({ title: "Topics", note }, found.topics.length ? weights(found.topics) : nothing("No topic leads these posts.")),
+      card(
+        { title: "Topics", note },
+        found.topics.length ? weights(found.topics) : nothing("No topic leads these posts."),
+      ),
     ),
   ];
 }
@@ -88,11 +114,15 @@ function curve({ words, curve: timeline }, used, options) {
         seriesDownloads("search", timeline),
       ],
     },
-    h(".low", null, seriesChart(timeline, {
-      label: `${words.join(" ")} over time`,
-      measure: measureIn(options),
-      colour: () => PLAIN,
-      onpoint: (_, { start }) => go(changed({ window: start, offset: null })),
-    })),
+    h(
+      ".low",
+      null,
+      seriesChart(timeline, {
+        label: `${words.join(" ")} over time`,
+        measure: measureIn(options),
+        colour: () => PLAIN,
+        onpoint: (_, { start }) => go(changed({ window: start, offset: null })),
+      }),
+    ),
   );
 }

@@ -34,7 +34,11 @@ export async function drawTimeline({ options }, { settings }) {
 function filters(windows, groups, { start, end, group }) {
   const named = (each) => [each.group, each.group];
   return [
-    groups && menu("Group", "group", group, [["", "All groups"], ...groups.groups.filter((g) => g.group).map(named)]),
+    groups &&
+      menu("Group", "group", group, [
+        ["", "All groups"],
+        ...groups.groups.filter((g) => g.group).map(named),
+      ]),
     windows[0].start && [
       menu("From", "start", start, [["", "From the start"], ...windowChoices(windows)]),
       menu("To", "end", end, [["", "To the newest"], ...windowChoices(windows, "end")]),
@@ -46,7 +50,8 @@ function filters(windows, groups, { start, end, group }) {
 function curves(timeline, by, options) {
   const { windows, series } = timeline;
   const span = [windows[0], windows.at(-1)].map((each) => windowName(each?.start));
-  const title = by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
+  const title =
+    by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
   const colour = ({ id }) => (by === "theme" ? themeColour : topicColour)(id);
   const drawn = seriesChart(timeline, {
     label: `${title} over time`,
@@ -65,13 +70,22 @@ function curves(timeline, by, options) {
   return card(
     { key: "curves", title, note: [...new Set(span)].join(" to "), tools },
     series.length ? h(".tall", null, drawn) : nothing("No topic falls in this range."),
-    legend(series.map((each) => ({ label: each.label, colour: colour(each), href: opened(by, each.id) }))),
+    legend(
+      series.map((each) => ({
+        label: each.label,
+        colour: colour(each),
+        href: opened(by, each.id),
+      })),
+    ),
   );
 }
 
 function behind(by, id, window, group) {
   if (isReport) return opened(by, id);
-  return by === "topic" ? link(`posts/${id}`, { window, group }) : link("now", { window, theme: id });
+  return by === "topic"
+    ? link(`posts/${id}`, { window, group })
+    : link("now", { window, theme: id });
 }
 
-const opened = (by, id) => (by === "topic" ? link(`topic/${id}`) : changed({ by: "topic", theme: id }));
+const opened = (by, id) =>
+  by === "topic" ? link(`topic/${id}`) : changed({ by: "topic", theme: id });

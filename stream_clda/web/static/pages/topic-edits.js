@@ -9,8 +9,11 @@ const undo = (text) => h("button", { type: "button", onclick: () => report(send(
 
 export async function editing(topic) {
   const [topics, edits] = await Promise.all([get("topics"), get("edits", { limit: 1 })]);
-  const edit = (action) => (body) => report(send(`topics/${topic.id}/${action}`, body), undo("Undo"));
-  const others = topics.filter(({ id }) => id !== topic.id).sort((a, b) => a.label.localeCompare(b.label));
+  const edit = (action) => (body) =>
+    report(send(`topics/${topic.id}/${action}`, body), undo("Undo"));
+  const others = topics
+    .filter(({ id }) => id !== topic.id)
+    .sort((a, b) => a.label.localeCompare(b.label));
   const [last] = edits.items;
   return card(
     { title: "Edit", note: "Edits last through refits, and can be undone." },
@@ -20,7 +23,13 @@ export async function editing(topic) {
       h(
         "form.inline-form",
         { onsubmit: submitting(edit("rename")) },
-        h("input", { name: "label", placeholder: topic.label, required: true, maxlength: 120, "aria-label": "New label" }),
+        h("input", {
+          name: "label",
+          placeholder: topic.label,
+          required: true,
+          maxlength: 120,
+          "aria-label": "New label",
+        }),
         h("button", null, "Rename"),
       ),
       h(
@@ -37,7 +46,11 @@ export async function editing(topic) {
       h(
         ".row",
         null,
-        h("button", { onclick: () => edit("hide")({ hidden: !topic.hidden }) }, topic.hidden ? "Show again" : "Hide"),
+        h(
+          "button",
+          { onclick: () => edit("hide")({ hidden: !topic.hidden }) },
+          topic.hidden ? "Show again" : "Hide",
+        ),
         last && undo(`Undo ${last.kind} of topic ${last.topic}`),
       ),
     ),

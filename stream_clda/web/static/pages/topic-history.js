@@ -13,9 +13,11 @@ import { postsLink } from "./news.js";
 const WINDOWS_A_PAGE = 12;
 const EVENTS_AT_FIRST = 6;
 
-export async function localTopics({ topic, local_topics: first }, options) {
+export async function localTopics(topic, options) {
   const offset = Number(options.offset ?? 0);
-  const { items, total } = offset ? await get(`topics/${topic.id}/local-topics`, { offset }) : first;
+  const { items, total } = offset
+    ? await get(`topics/${topic.id}/local-topics`, { offset })
+    : topic.local_topics;
   const rows = items.map((row, place) => ({
     ...row,
     id: `${row.segment} ${row.local}`,
@@ -23,8 +25,15 @@ export async function localTopics({ topic, local_topics: first }, options) {
   }));
   const posts = (row) => postsLink(count(row.posts), topic.id, row.start, row.group || null);
   const columns = [
-    { name: "Window", kind: "window", cell: (row) => row.opens && h("b", null, windowName(row.start)) },
-    { name: "Words", cell: (row) => [row.group && [badge("group", row.group), " "], wordLine(row.words, 8)] },
+    {
+      name: "Window",
+      kind: "window",
+      cell: (row) => row.opens && h("b", null, windowName(row.start)),
+    },
+    {
+      name: "Words",
+      cell: (row) => [row.group && [badge("group", row.group), " "], wordLine(row.words, 8)],
+    },
     { name: "Share", kind: "number wide-only", cell: (row) => percent(row.share) },
     { name: "Posts", kind: "number", cell: posts },
   ];
@@ -40,30 +49,53 @@ export async function localTopics({ topic, local_topics: first }, options) {
   );
 }
 
-export async function wordChange({ topic, curve, change: usual }, { before, after }) {
-  const change = before || after ? await get(`topics/${topic.id}/word-change`, { before, after }) : usual;
+export async function wordChange({ id, curve, change: usual }, { before, after }) {
+  const change = before || after ? await get(`topics/${id}/word-change`, { before, after }) : usual;
   const choices = windowChoices(curve.windows.filter((_, place) => curve.series[0].share[place]));
   if (choices.length < 2) return null;
   const chooser = (label, option) =>
-    isReport ? h("b", null, windowName(change[option])) : menu(label, option, change[option], choices);
+    isReport
+      ? h("b", null, windowName(change[option]))
+      : menu(label, option, change[option], choices);
   const words = (name, kind) =>
     h(
       "li",
       null,
       h("h3.small.muted", null, name),
-      h(".chips", null, change[kind].map((word) => h(`span.chip.${kind}`, null, shown(word)))),
+      h(
+        ".chips",
+        null,
+        change[kind].map((word) => h(`span.chip.${kind}`, null, shown(word))),
+      ),
       !change[kind].length && h("span.muted", null, "None"),
     );
   return card(
     { title: "Changing words" },
-    h(".inline-form", null, chooser("Earlier window", "before"), h("span", null, "→"), chooser("Later window", "after")),
-    h("ul.lines", null, words("Entered", "entered"), words("Left", "left"), words("Stayed", "stayed")),
+    h(
+      ".inline-form",
+      null,
+      chooser("Earlier window", "before"),
+      h("span", null, "→"),
+      chooser("Later window", "after"),
+    ),
+    h(
+      "ul.lines",
+      null,
+      words("Entered", "entered"),
+      words("Left", "left"),
+      words("Stayed", "stayed"),
+    ),
   );
 }
 
 export function relatives({ parent, children, absorbed, related }) {
   const line = (topic) =>
-    h("li.weighed", null, topicLink(topic), h("span.number.muted.small", null, topic.weight.toFixed(2)));
+    h(
+      "li.weighed",
+      null,
+      topicLink(topic),
+      h("span.number.muted.small", null, topic.weight.toFixed(2)),
+    );
   const kinds = [
     ["Split from", parent ? [parent] : []],
     ["Split into", children],
@@ -72,18 +104,28 @@ export function relatives({ parent, children, absorbed, related }) {
   ].filter(([, topics]) => topics.length);
   return card(
     { title: "Related topics", note: "With the cosine of their words." },
-    kinds.map(([name, topics]) => [h("h3.small.muted.subhead", null, name), h("ul.lines", null, topics.map(line))]),
+    kinds.map(([name, topics]) => [
+      h("h3.small.muted.subhead", null, name),
+      h("ul.lines", null, topics.map(line)),
+    ]),
     !kinds.length && nothing("No other topic shares its words."),
   );
 }
 
-export function lifeEvents({ topic, events }) {
-  const other = (event) => (event.topic === topic.id ? event.related : event.topic);
+export function lifeEvents({ id, events }) {
+  const other = (event) => (event.topic === id ? event.related : event.topic);
   const line = (event) =>
     h(
       "li.weighed",
       null,
-      h("span", null, badge(event.kind), " ", other(event) && h("a.small", { href: link(`topic/${other(event)}`) }, `topic ${other(event)}`)),
+      h(
+        "span",
+        null,
+        badge(event.kind),
+        " ",
+        other(event) &&
+          h("a.small", { href: link(`topic/${other(event)}`) }, `topic ${other(event)}`),
+      ),
       h("span.muted.small.nowrap", null, windowName(event.time)),
     );
   const lines = events.map(line);
@@ -93,7 +135,13 @@ export function lifeEvents({ topic, events }) {
     card(
       { title: "Life events" },
       h("ul.lines", null, lines),
-      rest.length > 0 && h("details", null, h("summary.small", null, `${rest.length} earlier`), h("ul.lines", null, rest)),
+      rest.length > 0 &&
+        h(
+          "details",
+          null,
+          h("summary.small", null, `${rest.length} earlier`),
+          h("ul.lines", null, rest),
+        ),
     )
   );
 }

@@ -4,7 +4,7 @@ import { get, isReport } from "../api.js";
 import { themeColour, topicColour } from "../colours.js";
 import { csvButton } from "../csv.js";
 import { h } from "../dom.js";
-import { count, moment, percent, plural, shown, windowName } from "../format.js";
+import { count, moment, percent, plural, postText, shown, windowName } from "../format.js";
 import { original } from "../post-list.js";
 import { go, link } from "../route.js";
 import { legend, MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
@@ -15,39 +15,44 @@ import { editing } from "./topic-edits.js";
 import { lifeEvents, localTopics, relatives, wordChange } from "./topic-history.js";
 
 export async function drawTopic({ id, options }, { settings }) {
-  const detail = await get(`topics/${encodeURIComponent(id)}`);
-  const { topic } = detail;
+  const topic = await get(`topics/${encodeURIComponent(id)}`);
   const [locals, change, edits, groups] = await Promise.all([
-    localTopics(detail, options),
-    topic.first_seen && wordChange(detail, options),
+    localTopics(topic, options),
+    topic.first_seen && wordChange(topic, options),
     !isReport && !options.run && !options.at && editing(topic),
     !isReport && settings.segment_by && get("groups/timeline", { topic: topic.id }),
   ]);
-  const main = [curve(detail, options), groups && byGroup(groups, topic, settings, options), locals, examples(detail)];
+  const main = [
+    curve(topic, options),
+    groups && byGroup(groups, topic, settings, options),
+    locals,
+    examples(topic),
+  ];
   return [
-    head(detail, id, edits),
+    head(topic, id, edits),
     summary(topic),
     h(
       ".main-and-side",
       null,
       h(".stack", null, main),
-      h(".stack", null, words(detail), change, relatives(detail), lifeEvents(detail), edits),
+      h(".stack", null, words(topic), change, relatives(topic), lifeEvents(topic), edits),
     ),
   ];
 }
 
-function head({ topic, theme_label: theme }, asked, editable) {
+function head(topic, asked, editable) {
   const title = h("span.topic", null, dot(topicColour(topic.id)), h("span", null, topic.label));
   const lead = [
     badge(topic.hidden ? "hidden" : topic.state),
     ` Topic ${topic.id}, in the theme `,
-    h("a", { href: link("timeline", { by: "topic", theme: topic.theme }) }, theme),
+    h("a", { href: link("timeline", { by: "topic", theme: topic.theme }) }, topic.theme_label),
     asked !== topic.id && `. Topic ${asked} was merged into it.`,
   ];
   return pageHead(
     title,
     lead,
-    editable && h("button", { onclick: () => document.querySelector("input[name=label]").focus() }, "Edit"),
+    editable &&
+      h("button", { onclick: () => document.querySelector("input[name=label]").focus() }, "Edit"),
     !isReport && h("a.button", { href: link(`posts/${topic.id}`) }, "Read the posts"),
   );
 }
@@ -60,12 +65,13 @@ function summary(topic) {
   ];
   return figures([
     ["Posts", count(topic.posts)],
-    ["Share of the newest window", percent(topic.share)],
+    ["Share now", percent(topic.share)],
     ...(topic.first_seen ? times : []),
   ]);
 }
 
-function curve({ topic, curve: timeline }, options) {
+function curve(topic, options) {
+  const timeline = topic.curve;
   return card(
     {
       title: "Over time",
@@ -82,7 +88,10 @@ function curve({ topic, curve: timeline }, options) {
 }
 
 function byGroup({ windows, series }, topic, { segment_by: field }, options) {
-  const timeline = { windows, series: series.map((each) => ({ ...each, label: groupName(each.id) })) };
+  const timeline = {
+    windows,
+    series: series.map((each) => ({ ...each, label: groupName(each.id) })),
+  };
   const colour = (each) => themeColour(timeline.series.indexOf(each) + 2);
   return card(
     { title: `By ${field}`, tools: seriesDownloads(`topic-${topic.id}-groups`, timeline) },
@@ -97,31 +106,47 @@ function byGroup({ windows, series }, topic, { segment_by: field }, options) {
   );
 }
 
-function words({ topic, weights }) {
-  const entries = Object.entries(weights).sort(([a], [b]) => topic.words.indexOf(a) - topic.words.indexOf(b));
+function words(topic) {
+  const { weights } = topic;
+  const entries = Object.entries(weights).sort(
+    ([a], [b]) => topic.words.indexOf(a) - topic.words.indexOf(b),
+  );
   const heaviest = Math.max(...Object.values(weights));
   const line = ([word, weight]) =>
     h(
       "li",
       null,
-      isReport ? h("span.clipped", null, shown(word)) : h("a.clipped", { href: link("search", { q: shown(word) }) }, shown(word)),
+      isReport
+        ? h("span.clipped", null, shown(word))
+        : h("a.clipped", { href: link("search", { q: shown(word) }) }, shown(word)),
       meter(weight / heaviest, topicColour(topic.id)),
       h("span.number.muted.small", null, percent(weight)),
     );
-  const tools = csvButton(`topic-${topic.id}-words`, () => entries.map(([word, probability]) => ({ word, probability })));
-  return card({ title: "Words", note: "Most telling first, with their probability.", tools }, h("ul.words", null, entries.map(line)));
+  const tools = csvButton(`topic-${topic.id}-words`, () =>
+    entries.map(([word, probability]) => ({ word, probability })),
+  );
+  return card(
+    { title: "Words", note: "Most telling first, with their probability.", tools },
+    h("ul.words", null, entries.map(line)),
+  );
 }
 
-function examples({ topic, examples: posts }) {
+function examples(topic) {
+  const posts = topic.examples;
   const example = ({ text, time, url }) =>
     h(
       "li.post",
       null,
-      h("p", { dir: "auto" }, text),
+      h("p", { dir: "auto" }, postText(text)),
       h(".row.muted.small", null, time && h("span", null, moment(time)), original(url)),
     );
   return card(
-    { title: "Typical posts", tools: !isReport && postsLink(`All ${plural(topic.posts, "post")}`, topic.id) },
-    posts.length ? h("ul.lines", null, posts.map(example)) : nothing("No post of this topic is stored."),
+    {
+      title: "Typical posts",
+      tools: !isReport && postsLink(`All ${plural(topic.posts, "post")}`, topic.id),
+    },
+    posts.length
+      ? h("ul.lines", null, posts.map(example))
+      : nothing("No post of this topic is stored."),
   );
 }

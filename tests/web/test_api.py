@@ -1,0 +1,82 @@
+import json
+
+import httpx
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.web.story import DAYS, LONG_ID, POSTS_A_SUBJECT, VOLCANO_DAYS, cli, topic_about
+
+POSTS = POSTS_A_SUBJECT * (3 * len(DAYS) + len(VOLCANO_DAYS)) + 8
+
+
+def test_topics_are_those_of_the_command_line(client, state):
+    printed = json.loads(cli("topics", "--json", "--state", state).stdout)
+    assert client.get("/api/topics").json() == printed
+    assert client.get("/api/topics?offset=1&limit=2").json() == printed[1:3]
+
+
+def test_metrics_hold_the_counts_and_the_watermark(client):
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    values = {(s.name, *s.labels.values()): s.value for each in families for s in each.samples}
+    assert values["stream_clda_received_total",] == POSTS + 1
+    assert values["stream_clda_rejections_total",] == 1
+    assert values["stream_clda_items", "modelled"] == POSTS
+    assert values["stream_clda_pending_segments",] == 0
+    assert values["stream_clda_watermark_timestamp_seconds",] == 1710115200  # 2024-03-11
+
+
+def test_paging_reaches_every_post_once(client):
+    path = f"/api/topics/{topic_about(client, 'volcano')['id']}/posts"
+    posts, offset = [], 0
+    while offset is not None:
+        page = client.get(path, params={"offset": offset, "limit": 50}).json()
+        posts, offset = posts + page["items"], page["next_offset"]
+    assert len({post["id"] for post in posts}) == len(posts) > 50
+    assert sum(post["repeats"] for post in posts) == page["total"]
+
+
+def test_a_long_id_is_text(client):
+    [post] = client.get("/api/search?q=quokka").json()["posts"]["items"]
+    assert post["id"] == LONG_ID
+
+
+def test_the_past_does_not_know_a_later_topic(client):
+    path = f"/api/topics/{topic_about(client, 'volcano')['id']}"
+    assert client.get(path, params={"at": "2024-03-09"}).status_code == 404
+    assert client.get(path, params={"at": "2024-03-10"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "reason"),
+    [
+        ("/api/topics/999", 404, "no topic '999'"),
+        ("/api/topics/x", 422, "path.id"),
+        ("/api/topics?at=soon", 400, "'soon' is not a time"),
+        ("/api/now?window=2024-03-05", 404, "No modelled window"),
+        ("/api/events?limit=0", 422, "query.limit"),
+        ("/api/status?run=3", 404, "no replay 3"),
+    ],
+)
+def test_a_bad_parameter_gets_its_reason(client, path, status, reason):
+    answer = client.get(path)
+    assert answer.status_code == status
+    assert reason in answer.json()["detail"]
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "0000"])
+@pytest.mark.parametrize("path", ["now?at", "now?window", "timeline?start", "timeline?end"])
+def test_the_ends_of_the_calendar_break_nothing(client, path, time):
+    route, name = path.split("?")
+    assert client.get(f"/api/{route}", params={name: time}).status_code < 500
+
+
+@pytest.mark.parametrize("body", [b'{"text": "\\ud800 garden"}', b"[" * 100_000, b"\xff", b""])
+def test_a_malformed_body_is_refused(client, body):
+    answer = client.post("/api/infer", content=body, headers={"Content-Type": "application/json"})
+    assert answer.status_code in (400, 422)
+
+
+def test_the_writers_refusal_reaches_the_caller(own_url):
+    answer = httpx.post(f"{own_url}/api/undo", timeout=60, trust_env=False)
+    assert answer.status_code == 400
+    assert "undo" in answer.json()["detail"]
