@@ -56,7 +56,7 @@ def read_uci(path: str | Path, vocabulary: str | Path | None = None) -> Counts:
             raise RecordError(f"it has over the limit of {MAX_SIDE:,} documents")
         if ((rows < 1) | (rows > documents) | (words < 1) | (words > size)).any():
             raise RecordError("an entry lies outside the sizes that its first lines give")
-        names = _vocabulary(vocabulary, size)
+        names = _vocabulary(vocabulary, size)[:size]
     return csr_matrix((counts, (rows - 1, words - 1)), (documents, len(names))), names
 
 

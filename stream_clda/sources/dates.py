@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -16,8 +17,7 @@ _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _COMPACT_DATE = re.compile(r"(1[789]|20)\d\d(0[1-9]|1[012])[0-3]\d(\d{6})?")  # 20200301
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
 _CLOCK = re.compile(
-    r"(?:(?<=[\sT])|^(?=\d\d?:))([01]?\d|2[0-3])[:.h]([0-5]\d)"
-    r"(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)"
+    r"[\sT]([01]?\d|2[0-3])[:.h]([0-5]\d)(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)"
 )
 # JavaScript writes "GMT+0100 (CET)", which dateutil would take for an hour west, as POSIX does.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|(?<=\d) \([\w ]+\)$")
@@ -33,14 +33,25 @@ _MICROSECOND = timedelta(microseconds=1)
 
 
 class TimeReader:
-    """`settle` is asked for the order of day and month, when a date first needs it."""
+    """Unless `order` is given, `find_order` is asked for it when a date first needs one."""
 
     def __init__(
-        self, zone: str = "UTC", settle: Callable[[], DateOrder | None] = lambda: None
+        self,
+        zone: str = "UTC",
+        order: DateOrder | None = None,
+        find_order: Callable[[], DateOrder | None] = lambda: None,
     ) -> None:
         self._zone = ZoneInfo(zone)
-        self._settle = settle
-        self._parse_cached = lru_cache(2**16)(self._parse)
+        self._order = order
+        self._find_order = cache(find_order)
+        self._half_day = lru_cache(2**15)(self._parse_half_day)
+
+    def read_many(self, values: list[Any]) -> list[int]:
+        with suppress(TypeError, ValueError, KeyError):
+            if {value[4:5] for value in values} == {"-"}:
+                moments = map(datetime.fromisoformat, values)  # one with no zone is a TypeError
+                return [(moment - _EPOCH) // _MICROSECOND for moment in moments]
+        return list(map(self.read, values))
 
     def read(self, value: Any) -> int:
         try:
@@ -86,15 +97,23 @@ class TimeReader:
         if number := _NUMBER.fullmatch(text):
             whole = number.lastindex is None
             return self._from_number(int(text) if whole else float(text.replace(",", ".")))
-        clock = _CLOCK.search(text)
-        if not clock:
-            return self._local(self._parse_cached(text))
         # dateutil is slow, so it reads each half day once, and the clock is added to that.
-        hour, minute, second, fraction = clock.groups("0")
+        parts = _CLOCK.split(text, 1)
+        if len(parts) == 1:
+            return self._half_day(text)[1]
+        before, hour, minute, second, fraction, after = parts
         half, hours = divmod(int(hour), 12)
-        start = self._parse_cached(f"{text[: clock.start()]}{12 * half:02}:00{text[clock.end() :]}")
-        seconds = hours * 3600 + int(minute) * 60 + int(second)
-        return self._local(start + timedelta(0, seconds, int(fraction[:6].ljust(6, "0"))))
+        start, micros, steady = self._half_day(f"{before} {'12' if half else '00'}:00{after}")
+        clock = (hours * 3600 + int(minute) * 60 + int(second or 0)) * SECOND
+        if fraction:
+            clock += int(fraction[:6].ljust(6, "0"))
+        return micros + clock if steady else self._local(start + clock * _MICROSECOND)
+
+    def _parse_half_day(self, text: str) -> tuple[datetime, int, bool]:
+        """Its start, and whether the clocks stay unchanged until its end."""
+        start = self._parse(text)
+        micros = self._local(start)
+        return start, micros, self._local(start + timedelta(hours=12)) - micros == DAY // 2
 
     def _parse(self, text: str) -> datetime:
         from dateutil import parser
@@ -114,11 +133,13 @@ class TimeReader:
         if not date or int(date[1]) == int(date[3]):
             return False
         own = _order_shown(date)
-        order = self._settle() or own
+        order = self._order or self._find_order() or own
         if order is None:
             raise AmbiguityError(f"the date {date[0]} could be day or month first. {_ORDER_FIX}")
         if own not in (None, order):
-            raise RecordError(f"its date {date[0]} is not {order}")
+            if self._order:
+                raise RecordError(f"its date {date[0]} is not {order}")
+            raise AmbiguityError(f"the date {date[0]} is {own}, and others are not. {_ORDER_FIX}")
         return order == "day-first"
 
     def _local(self, moment: datetime) -> int:
@@ -126,17 +147,10 @@ class TimeReader:
 
 
 def date_order_of(values: Iterable[Any]) -> DateOrder | None:
-    """The order that a whole column shows, by a day past the 12th."""
-    examples = {
-        _order_shown(date): date[0]
-        for value in values
-        if isinstance(value, str) and (date := _DAY_AND_MONTH.search(value[:_LONGEST]))
-    }
-    examples.pop(None, None)
-    if len(examples) > 1:
-        both = " and ".join(examples.values())
-        raise AmbiguityError(f"the dates {both} put day and month in both orders. {_ORDER_FIX}")
-    return next(iter(examples), None)
+    """The order of the first date in a column that has a day past the 12th."""
+    texts = (value[:_LONGEST] for value in values if isinstance(value, str))
+    orders = map(_order_shown, filter(None, map(_DAY_AND_MONTH.search, texts)))
+    return next(filter(None, orders), None)
 
 
 def _order_shown(date: re.Match[str]) -> DateOrder | None:

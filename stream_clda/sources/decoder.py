@@ -1,9 +1,8 @@
 """Turns the records of any format into batches, accounting for each one."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import convert, json, msgpack, to_builtins
@@ -11,13 +10,13 @@ from msgspec import convert, json, msgpack, to_builtins
 from stream_clda.errors import UserError
 from stream_clda.sources.dates import DateOrder, TimeReader, date_order_of
 from stream_clda.sources.exact import read_exact
-from stream_clda.sources.fields import named_fields, time_keys
+from stream_clda.sources.fields import named_paths
 from stream_clda.sources.filters import PostFilter
-from stream_clda.sources.plain import read_delete
+from stream_clda.sources.plain import PlainShape, read_delete
 from stream_clda.sources.records import AmbiguityError, Chunk, Record, RecordError
-from stream_clda.sources.shapes import Shape, Wrapper, choose_shape, unwrap
+from stream_clda.sources.shapes import Shape, Wrapper, choose_shape, unwrap, written_times
 from stream_clda.sources.source import ReadOptions
-from stream_clda.sources.values import locate, parse_json, storable
+from stream_clda.sources.values import lift_paths, locate, parse_json, parse_many, storable
 from stream_clda.times import DAY, now
 from topics_schema.posts import NO_TIME, Batch, Post, Rejection
 
@@ -30,6 +29,7 @@ ByIndex = Callable[[int], str]
 
 _EARLIEST = -30_610_224_000_000_000  # the year 1000
 _EXCERPT = 200
+_SLICE = 256
 _MOST_CACHED_KEYS = 500
 
 
@@ -42,9 +42,9 @@ class Decoder:
         self._name = name
         self._options = options
         self._reread = reread
-        self._times = TimeReader(options.timezone, lambda: self._date_order)
+        self._times = TimeReader(options.timezone, options.date_order, self._find_date_order)
         self._filter = PostFilter(options)
-        self._paths = [name for name in named_fields(options) if "." in name]
+        self._paths = named_paths(options)
         self._shapes: dict[tuple[str, ...], Shape] = {}
         self._latest = 0  # of the times that the current batch accepts
         self.reported = False  # whether the choice of fields is logged
@@ -75,24 +75,44 @@ class Decoder:
     def _add_all(
         self, records: Sequence[Any], batch: Batch, place: ByIndex, fallback_id: ByIndex | None
     ) -> None:
-        posts, removals, latest = batch.posts, batch.removals, self._latest
-        for index, raw in enumerate(records):
-            count, removed = len(posts), len(removals)
-            try:
-                inner = self._add(raw, batch)
-                if len(posts) > count:
-                    post = posts[-1]
-                    if not _EARLIEST <= post.time <= latest:
-                        _check_time(post.time)
-                    if not post.id and fallback_id:
-                        post.id = fallback_id(index)
-                elif inner:
-                    inner_id = partial("{}-{}".format, fallback_id(index)) if fallback_id else None
-                    self._add_all(inner, batch, partial(_inner_place, place(index)), inner_id)
-            except RecordError as error:
-                shown = posts[-1].text if len(posts) > count else raw
-                del posts[count:], removals[removed:]
-                batch.rejected.append(self._rejection(error, shown, place(index)))
+        for first in range(0, len(records), _SLICE):
+            parsed = parse_many(records[first : first + _SLICE])
+            if posts := self._read_alike(parsed):
+                batch.posts += posts
+                if fallback_id:
+                    for index, post in enumerate(posts, first):
+                        post.id = post.id or fallback_id(index)
+                continue
+            for index, record in enumerate(parsed, first):
+                count, removed = len(batch.posts), len(batch.removals)
+                try:
+                    if inner := self._add(record, batch):
+                        inner_id = (
+                            partial("{}-{}".format, fallback_id(index)) if fallback_id else None
+                        )
+                        self._add_all(inner, batch, partial(_inner_place, place(index)), inner_id)
+                    elif len(batch.posts) > count:
+                        post = batch.posts[-1]
+                        if not _EARLIEST <= post.time <= self._latest:
+                            _check_time(post.time)
+                        if fallback_id and not post.id:
+                            post.id = fallback_id(index)
+                except RecordError as error:
+                    shown = batch.posts[-1].text if len(batch.posts) > count else records[index]
+                    del batch.posts[count:], batch.removals[removed:]
+                    batch.rejected.append(self._rejection(error, shown, place(index)))
+
+    def _read_alike(self, records: Sequence[Any]) -> list[Post] | None:
+        """The quick way, for plain posts that all have the same keys."""
+        if self._paths or set(map(type, records)) != {dict}:
+            return None
+        keys, group = tuple(records[0]), self._options.group_field
+        shape = self._shapes.get(keys)
+        if not isinstance(shape, PlainShape) or (group and not shape.keeps(group, keys)):
+            return None
+        if len(set(map(tuple, records))) > 1:
+            return None
+        return shape.read_many(records, range(_EARLIEST, self._latest + 1))
 
     def _add(self, record: Any, batch: Batch) -> list[Any] | None:
         """Add one item to the batch, or return the records inside this one."""
@@ -107,7 +127,7 @@ class Decoder:
         if len(record) == 1 and type(record.get("tweet")) is dict:  # an X archive's item
             return unwrap(record)
         if self._paths:
-            self._lift_paths(record)
+            lift_paths(record, self._paths)
         keys = tuple(record)
         shape = self._shapes.get(keys) or self._learn_shape(keys)
         if self._options.group_field:
@@ -125,12 +145,6 @@ class Decoder:
             raise RecordError("it is a text with no time. Model such texts with --window none")
         elif not (type(record) is list and type(record[0]) is dict):
             raise RecordError("it is not an object with fields")
-
-    def _lift_paths(self, record: Record) -> None:
-        """Move the nested values that the options name to the top."""
-        for path in self._paths:
-            if (found := locate(record, path)) and found[0] is not record:
-                record[path] = found[0].pop(found[1])
 
     def _add_grouped(
         self, shape: Shape, record: Record, batch: Batch, name: str
@@ -167,30 +181,10 @@ class Decoder:
 
         return ContentIds()
 
-    @cached_property
-    def _date_order(self) -> DateOrder | None:
-        if self._options.date_order or not self._reread:
-            return self._options.date_order
-        records = (record for chunk in self._reread() for record in chunk.records)
-        keys_of = lru_cache(256)(partial(time_keys, options=self._options))
-        try:
-            return date_order_of(self._written_times(records, keys_of))
-        except AmbiguityError as error:
-            raise UserError(f"{self._name}: {error}.") from None
-
-    def _written_times(
-        self, records: Iterable[Any], keys_of: Callable[[tuple[str, ...]], list[str]]
-    ) -> Iterator[Any]:
-        for raw in records:
-            with suppress(RecordError):
-                record = parse_json(raw) if type(raw) is bytes else raw
-                if type(record) is dict:
-                    self._lift_paths(record)
-                    keys = keys_of(tuple(record))
-                    yield from map(record.get, keys)
-                    record = None if keys else unwrap(record)
-                if type(record) is list:
-                    yield from self._written_times(record, keys_of)
+    def _find_date_order(self) -> DateOrder | None:
+        chunks = self._reread() if self._reread else []
+        records = (record for chunk in chunks for record in chunk.records)
+        return date_order_of(written_times(records, self._options))
 
 
 def _check_time(time: int) -> None:

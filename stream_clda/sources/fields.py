@@ -68,6 +68,10 @@ def named_fields(options: ReadOptions) -> list[str]:
     return [name for option in given if option for name in (option, *_parts(option))]
 
 
+def named_paths(options: ReadOptions) -> list[str]:
+    return [name for name in named_fields(options) if "." in name]
+
+
 def time_keys(keys: Sequence[str], options: ReadOptions) -> list[str]:
     """Every field that may hold a date."""
     times, clock = _time_keys(keys, options.time_field)

@@ -1,6 +1,9 @@
 """Plain posts: records that have no platform's shape, and their edits and deletes."""
 
 import re
+from collections.abc import Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from stream_clda.sources.dates import TimeReader
@@ -20,7 +23,7 @@ class PlainShape:
 
     def __init__(self, fields: Fields, times: TimeReader, time_required: bool) -> None:
         self._fields = fields
-        self._read_time = times.read
+        self._times = times
         self._time_required = time_required
         self._text_key = fields.text[0] if len(fields.text) == 1 else None
         self._time_key = fields.times[0] if len(fields.times) == 1 and not fields.clock else None
@@ -37,7 +40,7 @@ class PlainShape:
         if type(text) is not str:
             text = self._joined_text(record)
         time = record[self._time_key] if self._time_key else None
-        post = Post("", self._read_time(time) if time else self._time(record), text)
+        post = Post("", self._times.read(time) if time else self._time(record), text)
         if key := self._fields.id:
             post.id = as_text(record[key]) or ""
         for role, key in self._extras:
@@ -51,6 +54,30 @@ class PlainShape:
                 del record[key]
         post.fields = record or None
         batch.posts.append(post)
+
+    def keeps(self, name: str, keys: Sequence[str]) -> bool:
+        return name in keys and name not in self._used
+
+    def read_many(self, records: Sequence[Record], span: range) -> list[Post] | None:
+        """The same, a column at a time. Unless all are ordinary posts, it touches none."""
+        if not (self._text_key and self._time_key) or self._fields.copies or "op" in records[0]:
+            return None
+        texts = list(map(itemgetter(self._text_key), records))
+        try:
+            times = self._times.read_many(list(map(itemgetter(self._time_key), records)))
+        except RecordError:
+            return None
+        if set(map(type, texts)) != {str} or min(times) not in span or max(times) not in span:
+            return None
+        ids = [name or "" for name in _names(records, self._fields.id)]
+        extras = [
+            _names(records, key)
+            for key in (self._fields.lang, self._fields.author, self._fields.url)
+        ]
+        for key in self._used:
+            for record in records:
+                del record[key]
+        return list(map(Post, ids, times, texts, records if records[0] else repeat(None), *extras))
 
     def _time_value(self, record: Record) -> Any:
         """The time as it is written, with a separate time of day joined on."""
@@ -76,11 +103,11 @@ class PlainShape:
                 raise RecordError("it has no time")
             return NO_TIME
         if len(self._fields.times) == 1:
-            return self._read_time(value)
+            return self._times.read(value)
         rivals = [key for key in self._fields.times if self._is_time(record[key])]
         if not rivals:
-            return self._read_time(value)
-        times = [self._read_time(record[key]) for key in rivals]
+            return self._times.read(value)
+        times = [self._times.read(record[key]) for key in rivals]
         if max(times) - min(times) > DAY:
             names = " and ".join(map(repr, rivals))
             raise AmbiguityError(f"{names} could each be the time. Name one with --time-field")
@@ -88,10 +115,14 @@ class PlainShape:
 
     def _is_time(self, value: Any) -> bool:
         try:
-            self._read_time(value)
+            self._times.read(value)
         except RecordError as error:
             return isinstance(error, AmbiguityError)
         return True
+
+
+def _names(records: Sequence[Record], key: str | None) -> list[Any]:
+    return list(map(as_text, map(itemgetter(key), records))) if key else [None] * len(records)
 
 
 def join_text(*parts: str | None) -> str:

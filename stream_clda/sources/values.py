@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from datetime import date, time
 from numbers import Integral, Real
 from typing import Any
@@ -18,6 +19,7 @@ from stream_clda.sources.records import (
     RecordError,
 )
 
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
 _decode = msgspec.json.Decoder().decode
 # Takes what Python programs write beyond the standard: NaN, half an emoji, raw control codes.
 LENIENT_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -38,6 +40,20 @@ def parse_json(raw: bytes) -> Any:
     return value
 
 
+def parse_many(records: Sequence[Any]) -> Sequence[Any]:
+    """All parsed in one go if all are sound JSON, and otherwise left for `parse_json`."""
+    if set(map(type, records)) != {bytes} or max(map(len, records)) > MAX_RECORD_BYTES:
+        return records
+    try:
+        values = list(map(_decode, records))
+        for value, raw in zip(values, records, strict=True):
+            if len(raw) > 2 * MAX_DEPTH:
+                check_depth(value, raw)
+    except (ValueError, RecursionError):
+        return records
+    return values
+
+
 def _parse_leniently(raw: bytes) -> Any:
     try:
         return LENIENT_JSON.decode(raw.decode("utf-8-sig"))
@@ -54,7 +70,8 @@ def json_problem(error: ValueError) -> str:
 
 
 def check_depth(value: Any, raw: bytes) -> None:
-    if raw.count(b"{") + raw.count(b"[") <= MAX_DEPTH:
+    is_flat = raw.find(b"{", 1) < 0 and raw.find(b"[") < 0
+    if is_flat or raw.count(b"{") + raw.count(b"[") <= MAX_DEPTH:
         return
     level = [value]
     for _ in range(MAX_DEPTH + 1):
@@ -84,10 +101,19 @@ def locate(record: Record, path: str) -> tuple[Record, str] | None:
     return None
 
 
+def lift_paths(record: Record, paths: Sequence[str]) -> None:
+    """Move nested values to the top, under their paths."""
+    for path in paths:
+        if (found := locate(record, path)) and found[0] is not record:
+            record[path] = found[0].pop(found[1])
+
+
 def as_text(value: Any) -> str | None:
     """An id or a name as text. Whole numbers keep every digit."""
     if isinstance(value, str):
         return value.strip() or None
+    if value is None:
+        return None
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value) if type(value) in (int, float) else None
@@ -96,13 +122,13 @@ def as_text(value: Any) -> str | None:
 def storable(value: Any, depth: int = 0) -> Any:
     """The nearest value that JSON and MessagePack both hold unchanged."""
     if isinstance(value, str):
-        if type(value) is str and value.isascii():
+        if type(value) is str and (value.isascii() or not _HALF_PAIR.search(value)):
             return value
         # Through UTF-16, the halves of a pair join up and a lone half is replaced.
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, Integral):
+    if isinstance(value, (int, Integral)):
         return int(value) if -(2**63) <= int(value) < 2**64 else str(value)
     if isinstance(value, Real):
         return float(value) if math.isfinite(value) else None

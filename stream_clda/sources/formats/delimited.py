@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -28,14 +27,14 @@ def delimited_records(
     """`head` is the start of `blocks`. Unless `is_table`, the lines may be plain texts."""
     sample = head[:_SAMPLE].decode(errors="ignore").replace("\0", "")
     lines = (
-        line.decode(errors="replace") + "\n" for line in chain.from_iterable(split_lines(blocks))
+        [line.decode(errors="replace") + "\n" for line in part] for part in split_lines(blocks)
     )
     dialect = _sniff(sample)
     if is_table or named_fields(options) or _has_columns(sample, dialect["delimiter"], options):
         return table_records(_Rows(lines, dialect).rows(), options, dialect["delimiter"])
     if options.time_required:
         raise TableError("its lines have no header and no time. Model them with --window none")
-    return _text_records(lines)
+    return _text_records(chain.from_iterable(lines))
 
 
 def _sniff(sample: str) -> dict[str, Any]:
@@ -79,53 +78,57 @@ def _text_records(lines: Iterator[str]) -> Iterator[tuple[int, Any, int]]:
 class _Rows:
     """A stray quote costs one line: the lines that it swallowed are read again, once."""
 
-    def __init__(self, lines: Iterator[str], dialect: dict[str, Any]) -> None:
-        self._lines, self._dialect = lines, dialect
-        self._taken: list[str] = []  # the lines of the row being read
-        self._size = 0
-        self._again: deque[str] = deque()
+    def __init__(self, blocks: Iterator[list[str]], dialect: dict[str, Any]) -> None:
+        self._blocks, self._dialect = blocks, dialect
+        self._held: list[str] = []  # from about the current row to the end of the last block
+        self._passed = 0  # the lines before those
+        self._start = 0  # the lines before the current row
+        self._width = 0
 
     def rows(self) -> Iterator[Row]:
-        number, retried, width = 1, 0, 0
-        reader = csv.reader(self._feed(), strict=True, **self._dialect)
+        retried = 0
         while True:
-            cells: list[str] | RecordError
+            first = self._start
+            reader = csv.reader(self._feed(), strict=True, **self._dialect)
             try:
-                cells = next(reader)
-            except StopIteration:
+                yield from self._sound_rows(reader, first)
                 return
             except csv.Error:
-                if number >= retried:
-                    retried = number + len(self._taken) - 1
-                    self._again.extendleft(reversed(self._taken[1:]))
-                    del self._taken[1:]
-                cells = self._without_quoting(width)
-                reader = csv.reader(self._feed(), strict=True, **self._dialect)
-            if isinstance(cells, RecordError):
-                yield number, cells, self._size
-            elif cells and (cells[0].strip() or "".join(cells).strip()):
-                width = len(cells)
-                yield number, cells, self._size
-            number += len(self._taken)
-            self._taken.clear()
-            self._size = 0
+                end = first + reader.line_num
+                if self._start >= retried:
+                    retried, end = end - 1, self._start + 1
+                lines = self._held[self._start - self._passed : end - self._passed]
+                yield self._start + 1, self._without_quoting(lines), len(lines[0])
+                self._start = end
+
+    def _sound_rows(self, reader: Any, first: int) -> Iterator[Row]:
+        for cells in reader:
+            start, self._start = self._start, first + reader.line_num
+            if cells and (cells[0].strip() or "".join(cells).strip()):
+                size, self._width = sum(map(len, cells)) + len(cells), len(cells)
+                yield start + 1, cells if size <= MAX_RECORD_BYTES else RecordError(TOO_LARGE), size
 
     def _feed(self) -> Iterator[str]:
-        while line := self._again.popleft() if self._again else next(self._lines, ""):
-            self._taken.append(line)
-            self._size += len(line) + 8
-            if self._size > MAX_RECORD_BYTES:
-                raise csv.Error
-            yield line
+        rest = map(self._held.__getitem__, range(self._start - self._passed, len(self._held)))
+        return chain(rest, chain.from_iterable(iter(self._next_block, None)))
 
-    def _without_quoting(self, width: int) -> list[str] | RecordError:
+    def _next_block(self) -> list[str] | None:
+        del self._held[: self._start - self._passed]
+        self._passed = self._start
+        if sum(map(len, self._held)) + 8 * len(self._held) > MAX_RECORD_BYTES:
+            raise csv.Error
+        block = next(self._blocks, None)
+        self._held += block or []
+        return block
+
+    def _without_quoting(self, lines: list[str]) -> list[str] | RecordError:
         """A line such as `1,"Hello" she said` is sound if its quotes are only text."""
-        line = self._taken[0]
-        if len(line) + 8 > MAX_RECORD_BYTES:
+        line = lines[0]
+        if len(line) > MAX_RECORD_BYTES:
             return RecordError(TOO_LARGE, line[:200])
         cells = line[:-1].split(self._dialect["delimiter"])
         closed = all(cell.count('"') % 2 == 0 for cell in cells)
-        if len(self._taken) == 1 and len(cells) == width and closed:
+        if len(lines) == 1 and len(cells) == self._width and closed:
             return [cell[1:-1] if re.fullmatch(r'"[^"]*"', cell) else cell for cell in cells]
-        last = f", {len(self._taken)} lines on" if len(self._taken) > 1 else ""
+        last = f", {len(lines)} lines on" if len(lines) > 1 else ""
         return RecordError(f"a quote in it is not closed properly{last}", line)

@@ -47,7 +47,10 @@ def line_chunks(blocks: Iterable[bytes]) -> Iterator[Chunk]:
     for lines in split_lines(blocks):
         if any(lines):
             numbers = [n for n, line in enumerate(lines, count + 1) if line and not line.isspace()]
+            filled = (
+                lines if len(numbers) == len(lines) else [lines[n - count - 1] for n in numbers]
+            )
             for first in range(0, len(numbers), BATCH_RECORDS):
-                part = numbers[first : first + BATCH_RECORDS]
-                yield Chunk([lines[number - count - 1] for number in part], part)
+                part = slice(first, first + BATCH_RECORDS)
+                yield Chunk(filled[part], numbers[part])
         count += len(lines)

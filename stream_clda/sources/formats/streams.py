@@ -104,27 +104,25 @@ def _after(head: bytes, blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _from_legacy(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Each block is judged alone, since a file's first accent can come late."""
+    """A file's first accent can come late, so blocks are checked until one proves to be UTF-8."""
     decoder = None
     for block in blocks:
-        if _is_utf8(block):
+        if block.isascii() and not decoder:
             yield block
             continue
-        decoder = decoder or codecs.getincrementaldecoder(_detect_encoding(block))("replace")
-        yield decoder.decode(block).encode()
+        if not (decoder or block[-1:].isascii()):  # it may end inside the first character
+            block += next(blocks, b"")
+        if _is_utf8(block):
+            yield from _after(block, blocks)
+        else:
+            decoder = decoder or codecs.getincrementaldecoder(_detect_encoding(block))("replace")
+            yield decoder.decode(block).encode()
 
 
 def _is_utf8(block: bytes) -> bool:
     """A few stray bytes among sound characters are damage, and not another encoding."""
-    if block.isascii():
-        return True
-    whole = block.lstrip(_NON_ASCII[:64])  # a block can begin and end inside a character
-    try:
-        codecs.utf_8_decode(whole)
-    except UnicodeDecodeError:
-        sound = whole.decode(errors="ignore").encode()
-        return len(sound) - len(sound.translate(None, _NON_ASCII)) >= 2 * (len(whole) - len(sound))
-    return True
+    sound = block.decode(errors="ignore").encode()
+    return len(sound) - len(sound.translate(None, _NON_ASCII)) > 2 * (len(block) - len(sound))
 
 
 def _detect_encoding(block: bytes) -> str:

@@ -34,6 +34,8 @@ class SeenStatuses:
         if len(self._versions) > _REMEMBERED:
             self._versions.popitem(last=False)
         # A post that federates late has an old id, and must not send the next filling back there.
-        if not self._newest or id_order(status_id) > id_order(self._newest[0]):
+        if not self._newest or id_order(status_id) > id_order(self._newest[-1]):
+            self._newest = [*self._newest[1 - _REWIND :], status_id]
+        elif id_order(status_id) > id_order(self._newest[0]):
             self._newest = sorted({*self._newest, status_id}, key=id_order)[-_REWIND:]
         return True

@@ -58,9 +58,7 @@ def make_post(
 
 def scalars(record: Record, used: frozenset[str]) -> Record:
     """The other fields, without the nested ones, where platforms repeat the text."""
-    return {
-        key: value for key, value in record.items() if type(value) in _SCALARS and key not in used
-    }
+    return {k: v for k, v in record.items() if k not in used and type(v) in _SCALARS}
 
 
 def add_post(batch: Batch, post: Post, version: int = 0) -> None:

@@ -39,9 +39,11 @@ def _read_v2(tweet: Record, batch: Batch, read_time: ReadTime) -> None:
     username = _object(tweet.get("author")).get("username")
     post = _post(tweet, tweet["id"], time, text, tweet.get("author_id"), username)
     # An edit is a new tweet, listed after those that it replaces.
-    history = [required_id(item) for item in _items(tweet.get("edit_history_tweet_ids"))]
-    if post.id in history:
-        batch.removals += [Removal(id=old) for old in history[: history.index(post.id)]]
+    history = _items(tweet.get("edit_history_tweet_ids"))
+    if post.id in history[1:]:
+        batch.removals += [
+            Removal(id=required_id(old)) for old in history[: history.index(post.id)]
+        ]
     batch.posts.append(post)
 
 
@@ -69,10 +71,13 @@ def _read_notice(notice: Record, batch: Batch, read_time: ReadTime) -> None:
 
 
 def _post(tweet: Record, tweet_id: Any, time: int, text: str, author: Any, username: Any) -> Post:
-    fields = scalars(tweet, _USED) | scalars(_object(tweet.get("public_metrics")), _USED)
+    fields = scalars(tweet, _USED)
+    if "public_metrics" in tweet:
+        fields |= scalars(_object(tweet["public_metrics"]), _USED)
     if username:
         fields["username"] = as_text(username)
-    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    if "&" in text:
+        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     url = f"https://x.com/i/status/{tweet_id}" if str(tweet_id).isdecimal() else None
     return make_post(tweet_id, time, text, fields, tweet.get("lang"), author, url)
 
