@@ -1,151 +1,156 @@
-"""The commands that only read a model. They work while it is being written."""
+"""The commands that read a model and leave it as it is."""
 
-import sys
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Argument, Option
 
-from stream_clda.cli.options import AsJson, FieldOptions, Inputs, Location
-from stream_clda.cli.terminal import say
+from stream_clda.cli.options import AsJson, FieldOptions, Location, split_list
+from stream_clda.errors import UserError
 
 if TYPE_CHECKING:
-    from stream_clda.query.records import Mixture
     from stream_clda.query.view import View
-    from stream_clda.sources.source import Source
+    from topics_schema.posts import Post
 
-At = Annotated[str | None, Option(metavar="TIME", help="As it was known then.", show_default=False)]
-Limit = Annotated[int, Option(metavar="N", min=1, max=10**9, help="Show at most this many.")]
+logger = logging.getLogger(__name__)
 
-_INFERRED_TOGETHER = 2000  # posts
+At = Annotated[str | None, Option(metavar="TIME", help="As it was known then.")]
+
+_EVENTS_IN_A_TABLE = 1000
 
 
 def topics(
     location: Location,
-    topic: Annotated[str | None, Argument(metavar="[ID]", show_default=False)] = None,
+    topic: Annotated[str | None, Argument(metavar="[ID]", help="Show this one in full.")] = None,
     at: At = None,
-    dormant: Annotated[bool, Option("--all", help="Dormant and hidden ones too.")] = False,
+    everything: Annotated[
+        bool, Option("--all", help="List dormant topics one by one, and hidden ones too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the current global topics, or one in full."""
-    from stream_clda.cli import printing
+    from stream_clda.cli import layout, printing
     from stream_clda.query.detail import topic_detail
     from stream_clda.query.topics import list_topics
 
     with _view(location, at) as view:
-        if topic is None and as_json:
-            print(printing.as_json(list_topics(view, hidden=dormant)))
-        elif topic is None:
-            printing.print_topics(view, everything=dormant)
-        elif as_json:
-            print(printing.as_json(topic_detail(view, topic)))
-        else:
-            printing.print_topic(view, topic_detail(view, topic))
+        if topic is None:
+            rows = list_topics(view, hidden=everything)
+            if as_json:
+                return layout.print_json_list([rows])
+            return printing.print_topics(view, rows, everything=everything)
+        detail = topic_detail(view, topic)
+        if int(detail.topic.id) != int(topic):
+            logger.info("Topic %s was merged into topic %s.", topic, detail.topic.id)
+        return layout.print_json(detail) if as_json else printing.print_topic(view, detail)
 
 
 def events(
     location: Location,
-    kind: Annotated[
-        Literal["born", "surging", "fading", "dormant", "returned", "split", "merged"] | None,
-        Option(help="Only this kind.", show_default=False),
-    ] = None,
+    kind: Annotated[str | None, Option(metavar="KINDS", help="Such as born,surging.")] = None,
     topic: Annotated[str | None, Option(metavar="ID", help="Only this topic's.")] = None,
     at: At = None,
     as_json: AsJson = False,
 ) -> None:
     """List births, surges and the other life events."""
-    from stream_clda.cli import printing
+    from stream_clda.cli import layout, listings
     from stream_clda.query.events import list_events
+    from topics_schema.decisions import EventKind
 
+    kinds, known = split_list(kind), get_args(EventKind)
+    if not set(kinds) <= set(known):
+        raise UserError(f"--kind cannot be {kind!r}. Choose among {', '.join(known)}.")
     with _view(location, at) as view:
-        found = list_events(view, kinds=[kind] if kind else [], topic=topic).items
+        rows = list_events(view, kinds=kinds, topic=topic).items
         if as_json:
-            print(printing.as_json(found))
-        else:
-            printing.print_events(view, found)
+            return layout.print_json_list([rows])
+        if len(rows) > _EVENTS_IN_A_TABLE:
+            logger.info("These are the last %d events. --json gives all.", _EVENTS_IN_A_TABLE)
+        return listings.print_events(view, rows[-_EVENTS_IN_A_TABLE:])
 
 
 def status(location: Location, as_json: AsJson = False) -> None:
-    """Show the counts, the settings, the watermark and the lag."""
-    from stream_clda.cli import printing
+    """Show counts, settings, watermark and lag."""
+    from stream_clda.cli import layout, listings
     from stream_clda.query import status as query
 
     with _view(location) as view:
-        if as_json:
-            print(printing.as_json(query.status(view)))
-        else:
-            printing.print_status(query.status(view))
+        (layout.print_json if as_json else listings.print_status)(query.status(view))
 
 
-def rejected(location: Location, limit: Limit = 1000, as_json: AsJson = False) -> None:
-    """List the last rejected items, with their places and reasons."""
-    from stream_clda.cli import printing
+def rejected(
+    location: Location,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, max=10**9, help="Default: 50, or all as JSON.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the last items that could not be used, with their reasons."""
+    from stream_clda.cli import layout, listings
     from stream_clda.query.status import rejections
 
     with _view(location) as view:
-        page = rejections(view, 0, limit)
-    if as_json:
-        print(printing.as_json(page.items[::-1]))
-    else:
-        for item in reversed(page.items):
-            printing.show(f"{item.source}, {item.place}: {item.reason}")
-    say(f"{len(page.items):,} of {page.total:,} rejected items.")
+        page = rejections(view, limit=limit or (10**9 if as_json else 50))
+    return (
+        layout.print_json_list([page.items[::-1]]) if as_json else listings.print_rejections(page)
+    )
 
 
 def search(
     words: Annotated[list[str], Argument(metavar="WORD...")],
     location: Location,
-    limit: Limit = 5,
+    limit: Annotated[int, Option(metavar="N", min=1, max=10**6, help="Posts to show.")] = 10,
+    at: At = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a word's curve, its topics and its posts."""
-    from stream_clda.cli import printing
+    """Show a word's curve, topics and newest posts."""
+    from stream_clda.cli import layout, listings
     from stream_clda.query import search as query
 
-    with _view(location) as view:
-        result = query.search(view, " ".join(words), limit=limit)
-        if as_json:
-            print(printing.as_json(result))
-        else:
-            printing.print_search(view, result)
+    text = " ".join(words)
+    with _view(location, at) as view:
+        result = query.search(view, text, limit=limit)
+        return layout.print_json(result) if as_json else listings.print_search(view, text, result)
 
 
 def infer(
-    inputs: Inputs, location: Location, fields: FieldOptions, as_json: AsJson = False
+    location: Location,
+    fields: FieldOptions,
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="INPUT...", help="Files, folders or - as for run.")
+    ] = None,
+    texts: Annotated[
+        list[str] | None, Option("--text", metavar="TEXT", help="A text in place of a file.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Give the global topics of new posts or lines of text, leaving the state as it is."""
-    from stream_clda.cli import printing
-    from stream_clda.sources.inputs import open_inputs
+    """Give the global topics of new texts."""
+    from stream_clda.cli import layout, listings
+    from stream_clda.query import inference
 
-    sources = open_inputs(inputs, replace(fields.read_options(), time_required=False))
+    if bool(inputs) == bool(texts):
+        raise UserError('Give either an input, such as new.jsonl, or --text "some words".')
     with _view(location) as view:
-        opening = "["
-        for mixture in _mixtures(view, sources):
-            if as_json:
-                print(opening + printing.as_json(mixture), end="")
-                opening = ",\n"
-            else:
-                parts = (f"{t.weight:.0%} {t.label} [{t.id}]" for t in mixture.topics[:3])
-                printing.show(mixture.text[:100])
-                printing.show(f"    {'; '.join(parts) or 'no topic'}")
-        if as_json:
-            print("[]" if opening == "[" else "]")
+        batches = _posts_of(inputs, fields) if inputs else [inference.as_posts(texts or [])]
+        mixtures = (inference.infer_posts(view, posts) for posts in batches)
+        (layout.print_json_list if as_json else listings.print_mixtures)(mixtures)
 
 
 def export(
     location: Location,
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the tables.")],
-    format: Annotated[Literal["csv", "parquet", "jsonl"], Option()] = "csv",
+    file_format: Annotated[Literal["csv", "parquet", "jsonl"], Option("--format")] = "csv",
 ) -> None:
-    """Write the segments, topics, prevalence, events and posts as tables."""
+    """Write segments, topics, prevalence, events and posts as tables."""
     from stream_clda.query import export as query
 
     with _view(location) as view:
-        written = query.export(view, out, format)
-    say(f"Wrote {', '.join(path.name for path in written)} to {out}.")
+        paths = query.export(view, out, file_format)
+    logger.info("Wrote %s to %s", ", ".join(path.name for path in paths), out)
 
 
 @contextmanager
@@ -157,13 +162,8 @@ def _view(location: Location, at: str | None = None) -> Iterator["View"]:
         yield View(store, None if at is None else parse_time(at, store.settings.timezone))
 
 
-def _mixtures(view: "View", sources: list["Source"]) -> Iterator["Mixture"]:
-    from stream_clda.query.inference import infer_posts
+def _posts_of(inputs: list[str], fields: FieldOptions) -> Iterator[list["Post"]]:
+    from stream_clda.query.inference import posts_to_infer
+    from stream_clda.sources.inputs import open_inputs
 
-    for source in sources:
-        for batch in source.batches():
-            for item in batch.rejected:
-                say(f"Warning: Rejected {item.source}, {item.place}: {item.reason}")
-            for first in range(0, len(batch.posts), _INFERRED_TOGETHER):
-                yield from infer_posts(view, batch.posts[first : first + _INFERRED_TOGETHER])
-            sys.stdout.flush()
+    return posts_to_infer(open_inputs(inputs, replace(fields.read_options(), time_required=False)))
