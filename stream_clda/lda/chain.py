@@ -14,6 +14,7 @@ from stream_clda.lda.sweep import OPEN, Course, Work, run_sweeps
 
 _WEIGHTS_PER_CALL = 1_000_000_000  # a fraction of a second, after which Python can see Ctrl-C
 _NAP_SECONDS = 0.0002
+_PULL = 1000  # imaginary tokens
 
 
 class Chain:
@@ -44,7 +45,9 @@ class Chain:
     def advance(self, sweeps: int, threads: int = 1) -> None:
         """Run the course's next sweeps."""
         width, end = self.schedule.width, min(self.swept + sweeps, len(self._course.keys))
-        own, *others = (new_scratch(width) for _ in range(min(threads, len(self._work.blocks))))
+        own, *others = (
+            new_scratch(width) for _ in range(max(1, min(threads, len(self._work.blocks))))
+        )
         per_call = max(1, _WEIGHTS_PER_CALL // (len(self.state.topics) * (width + 64)))
         with ThreadPoolExecutor(len(others) or 1) as pool:
             while self.swept < end:
@@ -54,6 +57,14 @@ class Chain:
                 for helper in helpers:
                     helper.result()
                 self.swept = stop
+
+    def guide(self, start: NDArray[np.intp], sweeps: int, threads: int) -> None:
+        """Run sweeps that pull each document to its topic in `start`, unless that is negative."""
+        guided = np.flatnonzero(start >= 0)
+        cells = self.schedule.doc_rows[guided] * self.schedule.width + start[guided]
+        self.state.doc_topic[cells] += _PULL
+        self.advance(sweeps, threads)
+        self.state.doc_topic[cells] -= _PULL
 
     def averages(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Mean counts over the kept sweeps: (topics, words) and (documents, topics)."""

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -10,8 +11,6 @@ import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_STAMP = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).digest()
 
 
 def kernel(function: _Function) -> _Function:
@@ -22,9 +21,15 @@ def kernel(function: _Function) -> _Function:
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable, so every process compiles
         dispatcher.enable_caching()
-        # numba would watch only the kernel's own file, and not those of its parts.
-        dispatcher._cache._cache_file._source_stamp = _STAMP
+        # numba would watch only the kernel's own file, and not those of its subroutines.
+        folder = Path(function.__code__.co_filename).parent
+        dispatcher._cache._cache_file._source_stamp = _digest(folder)
     return cast(_Function, dispatcher)
+
+
+@cache
+def _digest(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).digest()
 
 
 def subroutine(function: _Function) -> _Function:

@@ -9,7 +9,7 @@ from scipy import sparse
 from stream_clda.errors import UserError
 from stream_clda.lda.chain import Chain
 from stream_clda.lda.compiling import has_code
-from stream_clda.lda.course import default_sweeps, plan_course
+from stream_clda.lda.course import default_sweeps, hot_beta, plan_course
 from stream_clda.lda.sweep import run_sweeps
 from stream_clda.lda.vectors import padded
 
@@ -20,6 +20,7 @@ _MAX_COUNT = 2**24  # float32 counts exactly up to here
 _MAX_TOKENS = 2**31 - 1
 _MAX_CELLS = 2**32 - 1
 _FIRST_ALPHA = 0.1
+_GUIDED_SWEEPS = 2
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,29 @@ def fit_lda(
     beta: float = 0.01,
     seed: int = 0,
     threads: int = 1,
+    start: NDArray[np.intp] | None = None,
 ) -> LdaFit:
     """Fit `counts`, (documents, words), which are whole numbers and not negative.
 
     `alpha=None` learns an asymmetric alpha. The result does not depend on `threads`.
+    `start`, (documents,), is the topic that each document starts in, or -1 for none.
     """
     counts = _canonical(counts)
     _check_settings(n_topics, sweeps, [beta] if alpha is None else [alpha, beta])
     _check_size(counts, n_topics)
+    if start is not None and (start.shape != counts.shape[:1] or (start >= n_topics).any()):
+        raise ValueError(f"start needs a topic under {n_topics}, or -1, for each document")
     alphas = np.full(n_topics, alpha or _FIRST_ALPHA, np.float64)
     if not counts.nnz:
         topic_word = np.zeros((n_topics, counts.shape[1]), np.float32)
         return LdaFit(topic_word, np.zeros((counts.shape[0], n_topics), np.float32), alphas, 0)
     sweeps = sweeps or default_sweeps(counts)
-    course = plan_course(counts, n_topics, sweeps, beta, alpha is None, seed)
+    first_beta = hot_beta(counts, n_topics) if start is None else beta
+    course = plan_course(sweeps, first_beta, beta, alpha is None, seed)
     chain = Chain(counts, n_topics, alphas[0], course)
-    chain.advance(sweeps, max(threads, 1))
+    if start is not None:
+        chain.guide(start, min(_GUIDED_SWEEPS, sweeps // 2), threads)
+    chain.advance(sweeps - chain.swept, threads)
     if alpha is None:
         alphas[:] = chain.state.alpha[:n_topics]
     return LdaFit(*chain.averages(), alphas, sweeps)

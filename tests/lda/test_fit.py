@@ -118,3 +118,18 @@ def test_ctrl_c_ends_a_long_fit_and_its_threads():
         fit_lda(counts, 50, sweeps=1_000_000, threads=2)
     ctrl_c.join()
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize("sweeps", [2, 3, 40])
+def test_a_start_decides_which_topic_is_which_and_leaves_no_trace_in_the_counts(sweeps):
+    counts, topics, mixtures = planted(2500, 12, alpha=0.05)
+    start = np.where(np.arange(2500) % 3, mixtures.argmax(axis=1), -1)
+    fit = fit_lda(counts, 8, sweeps=sweeps, start=start, threads=2)
+    assert match(topics, fit.topic_word)[0].tolist() == list(range(8))
+    np.testing.assert_allclose(fit.doc_topic.sum(axis=1), 12, rtol=1e-5)
+
+
+@pytest.mark.parametrize("start", [[0], [0, 3]])
+def test_a_start_that_does_not_suit_the_counts_is_refused(start):
+    with pytest.raises(ValueError, match="start needs"):
+        fit_lda(sparse.identity(2, format="csr"), 3, start=np.array(start))
