@@ -4,6 +4,8 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
+from xxhash import xxh32_hexdigest
+
 from stream_clda.times import SECOND
 
 
@@ -33,4 +35,5 @@ class Seat:
     @property
     def name(self) -> str:
         """It lasts through restarts, and partitions are dealt out in the order of names."""
-        return f"{socket.gethostname()}-{self.folder.name}"
+        place = xxh32_hexdigest(bytes(self.folder.absolute()))
+        return f"{socket.gethostname()}-{place}"

@@ -35,6 +35,7 @@ def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions)
     """Work until SIGTERM or SIGINT, or until a drain ends. A fit in progress is left to others."""
     pool = ThreadPoolExecutor(options.threads, "fit")
     with _take_seat(cluster, options) as seat:
+        log.info("This is worker %s, with its files in %s", seat.name, seat.folder)
         open_store(seat.merger_folder, cluster).close()  # the webhook reads it from the start
         with delivering(seat.merger_folder, options.webhook):
             try:
