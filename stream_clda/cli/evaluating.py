@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from stream_clda.cli.options import AsJson, Location, split_list
-from stream_clda.cli.terminal import harmless
 from stream_clda.errors import UserError
 
 _MOST_VALUES = 20
@@ -33,15 +32,15 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score the topics: held-out perplexity, NPMI, diversity and stability across seeds."""
+    from stream_clda.cli import layout, scorecards
     from stream_clda.evaluation import evaluate as scoring
     from stream_clda.evaluation.sweep import Grid
-    from stream_clda.evaluation.wording import describe_evaluation
 
     grid = Grid(_counts("local", try_local), _counts("global", try_global))
     swept = grid if sweep or grid != Grid() else None
     with location.store() as store:
         found = scoring.evaluate(store, swept, threads or os.cpu_count() or 1, sample_seed)
-    print(_json(found) if as_json else describe_evaluation(found))
+    (layout.print_json if as_json else scorecards.print_evaluation)(found)
 
 
 def compare(
@@ -50,8 +49,8 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Pair the global topics with those of another state, by their top 20 words."""
+    from stream_clda.cli import layout, scorecards
     from stream_clda.evaluation.matching import compare_states
-    from stream_clda.evaluation.wording import describe_comparison
     from stream_clda.query.view import View
     from stream_clda.store.database import Database
     from stream_clda.store.state import Store
@@ -63,8 +62,7 @@ def compare(
         )
     with location.store() as store, Store(other) as other_store:
         found = compare_states(View(store), View(other_store))
-    names = location.broker or str(location.state), str(other)
-    print(_json(found) if as_json else harmless(describe_comparison(found, *names)))
+    (layout.print_json if as_json else scorecards.print_comparison)(found)
 
 
 def _counts(level: str, text: str | None) -> tuple[int, ...]:
@@ -78,9 +76,3 @@ def _counts(level: str, text: str | None) -> tuple[int, ...]:
         return tuple(filter(None, (getattr(resolve({name: value}), name) for value in values)))
     except UserError as error:
         raise UserError(f"In --try-{level}: {error}") from None
-
-
-def _json(record: object) -> str:
-    from msgspec import json
-
-    return json.format(json.encode(record)).decode()

@@ -60,7 +60,7 @@ def _measure(
         topics=len(topics),
         perplexity=_rounded(perplexity(scores), 1),
         unigram_perplexity=_rounded(perplexity(baseline), 1),
-        scored_tokens=tokens,
+        held_out_tokens=tokens,
         npmi=_rounded(trials.usage.mean_npmi([topic.words for topic in sampled])),
         diversity=_rounded(words.diversity(topics)),
         stability=_rounded(_stability(trials) if sampled else None),
@@ -106,8 +106,8 @@ def _figure_notes(found: Evaluation, grid: Grid | None) -> Iterator[str]:
             f"{holdout.LEAST_POSTS} different posts with words in common. Add posts, or `replay` "
             "with a longer --window."
         )
-    elif found.scored_tokens < _FEW_TOKENS:
-        yield f"Perplexity is rough, as it rests on {found.scored_tokens} held-out tokens."
+    elif found.held_out_tokens < _FEW_TOKENS:
+        yield f"Perplexity is rough, as it rests on {found.held_out_tokens} held-out tokens."
     if found.stability is None:
         yield "NPMI and stability cannot be measured: these posts have no global topic."
     elif found.npmi is None:

@@ -1,4 +1,4 @@
-"""Splits a segment for document completion."""
+"""Splits a segment into posts to fit and posts to score."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from stream_clda.engine.fit import tokens_of
 from stream_clda.text.tokens import Tokens
 from stream_clda.topics.corpus import NO_DOCUMENT, Corpus, corpus_of
-from stream_clda.topics.method import method_of
+from stream_clda.topics.method import Method, method_of
 from stream_clda.topics.terms import Ints
 from topics_schema.posts import Post
 from topics_schema.settings import ModelSettings
@@ -19,12 +19,11 @@ _HELD_OUT = 5  # one in this many
 
 @dataclass(frozen=True)
 class Holdout:
-    """Each held-out post is cut into a half that the model sees and a half that is scored."""
+    """A rare word is one of the segment's that the training corpus lacks or leaves out."""
 
     training: Corpus
-    seen: csr_matrix  # (held-out posts, the training corpus's words)
-    scored: csr_matrix
-    scored_rare: int  # tokens of the segment's other words
+    counts: csr_matrix  # (held-out posts, the training corpus's words)
+    rare_tokens: int  # in the held-out posts
     rare_words: int
     rare_share: float  # the chance of meeting one of them, judged from the training posts
 
@@ -34,7 +33,7 @@ def hold_out(
 ) -> Holdout | None:
     """None if too few posts differ."""
     random, counts, method = np.random.default_rng(seed), tokens.counts(), method_of(settings)
-    families = families_of(corpus_of(tokens, counts, method))
+    families = _families(corpus_of(tokens, counts, Method()))
     firsts = np.unique(families[counts.getnnz(axis=1) > 0])
     if len(firsts) < LEAST_POSTS:
         return None
@@ -44,16 +43,14 @@ def hold_out(
     if not training.counts.nnz:
         return None
     columns = _columns(training, tokens.vocabulary)
-    seen, scored = _halves(counts[held], random)
-    known = _in_columns(scored, columns)
+    known = _in_columns(counts[held], columns)
     rare_words = len(tokens.vocabulary) - int(np.count_nonzero(columns >= 0))
     rare_share = _rare_share(kept, training) if rare_words else 0.0
-    scored_rare = int(scored.sum() - known.sum())
-    return Holdout(training, _in_columns(seen, columns), known, scored_rare, rare_words, rare_share)
+    return Holdout(training, known, int(counts[held].sum() - known.sum()), rare_words, rare_share)
 
 
-def families_of(corpus: Corpus) -> Ints:
-    """For each post, the first that the sampler could not tell from it.
+def _families(corpus: Corpus) -> Ints:
+    """For each post, the first that the default fit could not tell from it.
 
     That joins repeats, and posts that differ only in words too rare to be fitted.
     """
@@ -65,13 +62,6 @@ def families_of(corpus: Corpus) -> Ints:
     ]
     fitted = np.array([*of_document, NO_DOCUMENT])[corpus.documents]
     return np.where(corpus.documents == NO_DOCUMENT, corpus.originals, fitted)
-
-
-def _halves(counts: csr_matrix, random: np.random.Generator) -> tuple[csr_matrix, csr_matrix]:
-    seen = counts.copy()
-    seen.data = random.binomial(counts.data, 0.5).astype(counts.dtype)
-    seen.eliminate_zeros()
-    return seen, counts - seen
 
 
 def _columns(training: Corpus, vocabulary: list[str]) -> Ints:

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stream_clda.engine.fit import fit_corpus
+from stream_clda.errors import UserError
 from stream_clda.evaluation.holdout import Holdout
-from stream_clda.lda.infer import fold_in
+from stream_clda.lda import infer
 from stream_clda.topics.method import method_of
 from stream_clda.topics.terms import Floats
 from topics_schema.settings import ModelSettings
-
-_CELLS = 1 << 21  # of a block of scored words x topics
 
 
 @dataclass(frozen=True)
@@ -43,15 +42,14 @@ def score_unigram(holdout: Holdout, settings: ModelSettings) -> Score:
 
 
 def score(holdout: Holdout, weights: Floats, alpha: ArrayLike) -> Score:
-    """The words that the fit left out or never met split `rare_share` evenly."""
+    """Rare words split `rare_share` evenly, and the topics split the rest."""
     topics = weights / weights.sum(axis=1, keepdims=True)
-    mixtures = fold_in(holdout.seen, topics, alpha)
-    scored, step = holdout.scored.tocoo(), max(1, _CELLS // len(topics))
-    total = scored.sum() * log(1 - holdout.rare_share)
-    for first in range(0, scored.nnz, step):
-        block = slice(first, first + step)
-        chances = np.einsum("it,ti->i", mixtures[scored.row[block]], topics[:, scored.col[block]])
-        total += scored.data[block] @ np.log(chances)
-    if holdout.scored_rare:
-        total += holdout.scored_rare * log(holdout.rare_share / holdout.rare_words)
-    return Score(float(total), int(scored.sum()) + holdout.scored_rare)
+    try:
+        completion = infer.perplexity(holdout.counts, topics, alpha)
+    except UserError:  # no token fell in the half that is scored
+        return Score(0.0, 0)
+    tokens = int(holdout.counts.sum())
+    total = tokens * log((1 - holdout.rare_share) / completion)
+    if holdout.rare_tokens:
+        total += holdout.rare_tokens * log(holdout.rare_share / holdout.rare_words)
+    return Score(total, tokens + holdout.rare_tokens)

@@ -43,7 +43,7 @@ class Evaluation(Struct, frozen=True):
     topics: int
     perplexity: float | None
     unigram_perplexity: float | None
-    scored_tokens: int
+    held_out_tokens: int
     npmi: float | None
     diversity: float | None
     stability: float | None
