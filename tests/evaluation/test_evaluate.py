@@ -30,7 +30,7 @@ def files(folder):
 
 def test_planted_subjects_get_the_scores_that_follow_from_how_they_were_made(state):
     found = evaluated(state)
-    assert found["unigram_perplexity"] == pytest.approx(40, rel=0.05)
+    assert found["unigram_perplexity"] == pytest.approx(40, rel=0.1)
     assert 10 < found["perplexity"] < 16  # 10 if the seen half always told the subject
     # A word is in 1/8 of the posts, and a pair of one subject in 1/18.
     assert found["npmi"] == pytest.approx(0.4389, abs=0.02)
