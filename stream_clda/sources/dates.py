@@ -73,7 +73,7 @@ class TimeReader:
 
     def _from_number(self, number: float) -> int:
         """The size of a number tells its unit."""
-        if type(number) not in (int, float):
+        if type(number) not in (int, float) or not abs(number) < 1e19:
             raise ValueError
         size = abs(number)
         if 1e8 <= size < 1e11:

@@ -255,9 +255,10 @@ def test_a_killed_reader_loses_and_doubles_nothing(kind, tmp_path):
         arguments = [command, "run", address, "--window", "1h", "--lateness", "1h", *state]
         with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, cwd=tmp_path) as reader:
             try:
-                while reader.poll() is None and counts().get("received", 0) < received:
-                    time.sleep(0.1)
-                assert reader.poll() is None
+                give_up = time.monotonic() + 90
+                while counts().get("received", 0) < received:
+                    assert reader.poll() is None
+                    assert time.monotonic() < give_up
             finally:
                 reader.kill()
 

@@ -29,7 +29,7 @@ def delimited_records(
     lines = (
         [line.decode(errors="replace") + "\n" for line in part] for part in split_lines(blocks)
     )
-    dialect = _sniff(sample)
+    dialect = _sniff(sample, options)
     if is_table or named_fields(options) or _has_columns(sample, dialect["delimiter"], options):
         return table_records(_Rows(lines, dialect).rows(), options, dialect["delimiter"])
     if options.time_required:
@@ -37,25 +37,35 @@ def delimited_records(
     return _text_records(chain.from_iterable(lines))
 
 
-def _sniff(sample: str) -> dict[str, Any]:
+def _sniff(sample: str, options: ReadOptions) -> dict[str, Any]:
     if hint := _EXCEL_HINT.match(sample):
         return {"delimiter": hint[1]}
     whole = sample[: sample.rfind("\n") + 1] or sample
-    found = Sniffer().sniff(whole, delimiters=list(_DELIMITERS)) if whole.strip() else None
+    header, delimiters = _header_line(whole, options)
+    found = Sniffer().sniff(whole, delimiters=list(delimiters)) if whole.strip() else None
     if not found or not found.delimiter:
-        return {"delimiter": max(_DELIMITERS, key=whole.count)}
+        return {"delimiter": max(delimiters, key=whole.count)}
     # A sample proves little about quotes, so the usual ones stay unless it shows another custom.
     unquoted = found.delimiter in "\t|" and not found.quotechar and '"' in whole
-    first_line = whole.partition("\n")[0]
     return {
         "delimiter": found.delimiter,
-        "quotechar": "'" if found.quotechar == whole[0] == "'" else '"',
+        "quotechar": "'" if found.quotechar == header[:1] == "'" else '"',
         "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         "escapechar": "\\" if found.escapechar == "\\" else None,
-        "skipinitialspace": all(
-            cell[:1] == " " for cell in first_line.split(found.delimiter)[1:] or "-"
-        ),
+        "skipinitialspace": 0
+        < header.count(found.delimiter + " ")
+        == header.count(found.delimiter),
     }
+
+
+def _header_line(sample: str, options: ReadOptions) -> tuple[str, str]:
+    """A line that splits into usual names, and the delimiters that it leaves possible."""
+    lines = [line for line in sample.split("\n")[:20] if line.strip()]
+    for line in lines:
+        for delimiter in filter(line.__contains__, _DELIMITERS):
+            if count_usual_names(line.split(delimiter), options)[0] >= 2:
+                return line, delimiter
+    return "", _DELIMITERS
 
 
 def _has_columns(sample: str, delimiter: str, options: ReadOptions) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from stream_clda.sources.records import Record, RecordError
 from stream_clda.sources.values import as_text
-from topics_schema.posts import Batch, Post, Removal
+from topics_schema.posts import EVERY_VERSION, Batch, Post, Removal
 
 ReadTime = Callable[[Any], int]
 
@@ -63,6 +63,8 @@ def scalars(record: Record, used: frozenset[str]) -> Record:
 
 def add_post(batch: Batch, post: Post, version: int = 0) -> None:
     """A version above 0 makes it an edit."""
+    if version >= EVERY_VERSION:
+        raise RecordError("the time of its edit is out of range")
     if version > 0:
         post.version = version
         batch.removals.append(Removal(id=required_id(post.id), below=version))
