@@ -63,10 +63,9 @@ def print_topics(view: View, rows: list[TopicRow], *, everything: bool) -> None:
     return None
 
 
-def print_topic(view: View, detail: TopicDetail) -> None:
-    topic = detail.topic
+def print_topic(view: View, topic: TopicDetail) -> None:
     print_line(f"Topic {topic.id}: {one_line(topic.label)}\n")
-    for name, value in _facts(view, detail).items():
+    for name, value in _facts(view, topic).items():
         if value:
             print_line(f"{name:<11}{value}")
     print_line("\nIts newest local topics")
@@ -79,12 +78,12 @@ def print_topic(view: View, detail: TopicDetail) -> None:
                 f"{row.posts:,}",
                 words_line(row.words),
             )
-            for row in detail.local_topics.items
+            for row in topic.local_topics.items
         ),
     )
-    if detail.examples:
+    if topic.examples:
         print_line("\nExamples")
-    for post in detail.examples:
+    for post in topic.examples:
         print_line(f"- {one_line(post.text)}")
 
 
@@ -99,25 +98,25 @@ def curve_line(view: View, curve: Timeline) -> str:
     return f"{first} |{sparkline(curve.series[0].share)}| {last}"
 
 
-def _facts(view: View, detail: TopicDetail) -> dict[str, str]:
-    topic, change = detail.topic, detail.change
+def _facts(view: View, topic: TopicDetail) -> dict[str, str]:
+    change = topic.change
     first, peak, last = (_name(view, t) for t in (topic.first_seen, topic.peak, topic.last_seen))
     since = f" (from {_name(view, change.before)} to {_name(view, change.after)})"
-    own = [event for event in reversed(detail.events) if event.topic == topic.id][-8:]
+    own = [event for event in reversed(topic.events) if event.topic == topic.id][-8:]
     return {
         "Words": words_line(topic.words, len(topic.words)),
         "State": f"{_state(topic)}, with {percent(topic.share)} of the newest window",
         "Posts": f"{topic.posts:,}",
         "Seen": f"{first} to {last}, most in {peak}" if topic.first_seen else "",
-        "Curve": curve_line(view, detail.curve),
+        "Curve": curve_line(view, topic.curve),
         "Events": ", ".join(f"{event.kind} {_name(view, event.time)}" for event in own),
         "Entered": words_line(change.entered) + since if change.entered else "",
         "Left": words_line(change.left) + since if change.left else "",
-        "Theme": one_line(detail.theme_label),
-        "Split from": _names([detail.parent] if detail.parent else []),
-        "Split off": _names(detail.children),
-        "Took in": _names(detail.absorbed),
-        "Related": _names(detail.related),
+        "Theme": one_line(topic.theme_label),
+        "Split from": _names([topic.parent] if topic.parent else []),
+        "Split off": _names(topic.children),
+        "Took in": _names(topic.absorbed),
+        "Related": _names(topic.related),
     }
 
 

@@ -44,8 +44,8 @@ def topics(
                 return layout.print_json_list([rows])
             return printing.print_topics(view, rows, everything=everything)
         detail = topic_detail(view, topic)
-        if int(detail.topic.id) != int(topic):
-            logger.info("Topic %s was merged into topic %s.", topic, detail.topic.id)
+        if int(detail.id) != int(topic):
+            logger.info("Topic %s was merged into topic %s.", topic, detail.id)
         return layout.print_json(detail) if as_json else printing.print_topic(view, detail)
 
 
