@@ -9,7 +9,7 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from stream_clda.sources.records import AmbiguityError, RecordError
-from stream_clda.times import DAY, SECOND, to_micros
+from stream_clda.times import DAY, HOUR, SECOND, to_micros
 
 DateOrder = Literal["day-first", "month-first"]
 
@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _COMPACT_DATE = re.compile(r"(1[789]|20)\d\d(0[1-9]|1[012])[0-3]\d(\d{6})?")  # 20200301
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
 _CLOCK = re.compile(
-    r"[\sT]([01]?\d|2[0-3])[:.h]([0-5]\d)(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)"
+    r"[\sT]([01]?\d|2[0-3])[:.h]([0-5]\d)(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)", re.ASCII
 )
 # JavaScript writes "GMT+0100 (CET)", which dateutil would take for an hour west, as POSIX does.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|(?<=\d) \([\w ]+\)$")
@@ -25,6 +25,12 @@ _ZONE_HOURS = {
     **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
 }
+_HOURS = {
+    f"{hour:0{width}}": (" 12:00" if hour >= 12 else " 00:00", hour % 12 * HOUR)
+    for hour in range(24)
+    for width in (1, 2)
+}
+_SIXTIETHS = {f"{count:02}": count * SECOND for count in range(60)}
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # counted from 1899-12-30, so 1954 to 2119
 _LONGEST = 80
 _ORDER_FIX = "Add --date-order day-first or --date-order month-first"
@@ -94,7 +100,7 @@ class TimeReader:
     def _from_text(self, text: str) -> int:
         if len(text) > _LONGEST:
             raise ValueError
-        if number := _NUMBER.fullmatch(text):
+        if " " not in text and (number := _NUMBER.fullmatch(text)):
             whole = number.lastindex is None
             return self._from_number(int(text) if whole else float(text.replace(",", ".")))
         # dateutil is slow, so it reads each half day once, and the clock is added to that.
@@ -102,9 +108,9 @@ class TimeReader:
         if len(parts) == 1:
             return self._half_day(text)[1]
         before, hour, minute, second, fraction, after = parts
-        half, hours = divmod(int(hour), 12)
-        start, micros, steady = self._half_day(f"{before} {'12' if half else '00'}:00{after}")
-        clock = (hours * 3600 + int(minute) * 60 + int(second or 0)) * SECOND
+        half, hours = _HOURS[hour]
+        start, micros, steady = self._half_day(before + half + after)
+        clock = hours + _SIXTIETHS[minute] * 60 + _SIXTIETHS[second or "00"]
         if fraction:
             clock += int(fraction[:6].ljust(6, "0"))
         return micros + clock if steady else self._local(start + clock * _MICROSECOND)

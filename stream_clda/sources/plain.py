@@ -122,7 +122,10 @@ class PlainShape:
 
 
 def _names(records: Sequence[Record], key: str | None) -> list[Any]:
-    return list(map(as_text, map(itemgetter(key), records))) if key else [None] * len(records)
+    if key is None:
+        return [None] * len(records)
+    values = map(itemgetter(key), records)
+    return [value.strip() or None if type(value) is str else as_text(value) for value in values]
 
 
 def join_text(*parts: str | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 MAX_RECORD_BYTES = 8 * 2**20
 MAX_DEPTH = 200
 BATCH_RECORDS = 20_000
-BATCH_BYTES = 4 * 2**20
+BATCH_BYTES = 2**20
 
 TOO_LARGE = f"it is larger than the limit of {MAX_RECORD_BYTES >> 20} MB for one record"
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"

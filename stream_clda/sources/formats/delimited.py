@@ -114,8 +114,10 @@ class _Rows:
     def _sound_rows(self, reader: Any, first: int) -> Iterator[Row]:
         for cells in reader:
             start, self._start = self._start, first + reader.line_num
-            if cells and (cells[0].strip() or "".join(cells).strip()):
-                size, self._width = sum(map(len, cells)) + len(cells), len(cells)
+            content = "".join(cells)
+            if content and not content.isspace():
+                self._width = len(cells)
+                size = len(content) + 8 * self._width
                 yield start + 1, cells if size <= MAX_RECORD_BYTES else RecordError(TOO_LARGE), size
 
     def _feed(self) -> Iterator[str]:

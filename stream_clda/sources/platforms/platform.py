@@ -84,6 +84,7 @@ def required_id(value: Any) -> str:
 
 def html_to_text(markup: str) -> str:
     """Inline tags vanish without a space, as Mastodon spreads one link over several."""
+    markup = markup.removeprefix("<p>").removesuffix("</p>")  # most have no other tags
     if "<" in markup:
         markup = _TAG.sub("", _BREAK.sub("\n", markup))
     try:
