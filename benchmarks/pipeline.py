@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import CLI, measure, print_table, run
 from benchmarks.synthetic import Shape, write_corpus
-from stream_clda.text.stop_words import listings
+from stream_clda.text.stop_words import stop_lists
 
 _SWEEPS = "200"
 _PREFIXES = {"1y": "4", "1mo": "7", "1d": "10", "1h": "13"}
@@ -39,7 +39,7 @@ def _compare(name: str, path: Path, window: str, topics: int) -> tuple[object, .
     settings = ("--window", window, "--local-topics", str(topics), "--iterations", _SWEEPS)
     with TemporaryDirectory() as state:
         ours = measure([*CLI, "run", path, "--state", state, "--threads", "2", *settings])
-    stop_words = " ".join(word for word, languages in listings().items() if "en" in languages)
+    stop_words = " ".join(stop_lists()["en"])
     script = [sys.executable, Path(__file__).with_name("peer_pipeline.py")]
     peer = measure([*script, path, _PREFIXES[window], str(topics), _SWEEPS, stop_words])
     return name, topics, ours.wall, ours.peak_mb, peer.wall, peer.peak_mb, peer.wall / ours.wall

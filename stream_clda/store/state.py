@@ -43,6 +43,7 @@ class Store:
         self.provisional: Table[Provisional] = Table(database, b"O", Provisional)
         self.saved_settings: Table[ModelSettings] = Table(database, b"Z", ModelSettings)
         self.simulated: Table[bool] = Table(database, b"Y", bool)  # the demo made this state
+        self.generation: Table[int] = Table(database, b"g", int)  # differs after each `clear`
         try:
             self._check_format()
         except UserError:
@@ -68,6 +69,8 @@ class Store:
     def clear(self) -> None:
         self.database.clear()
         self._check_format()
+        with self.transaction():
+            self.generation.put((), self.database.version)
 
     def close(self) -> None:
         self.database.close()
