@@ -28,6 +28,7 @@ class LocalTopic(Struct, frozen=True):
     coherence: float
     junk: bool  # too thin or too loose to found a global topic
     examples: list[bytes]  # post keys
+    tokens: float = 1.0  # the evidence for it; repeats add none, and a long post only a few
 
 
 class LocalModel(Struct, frozen=True):
@@ -40,6 +41,7 @@ class LocalModel(Struct, frozen=True):
     empty: int  # of those, the posts with no usable word
     tokens: int
     topics: list[LocalTopic]
+    uses: dict[str, int] = {}  # the posts that use each of the commonest words, most first
 
 
 class Assignments(Struct, frozen=True):

@@ -10,6 +10,7 @@ from msgspec import structs
 from stream_clda.store.log import DecisionLog
 from stream_clda.topics.centroids import Appearance, appearances, extended
 from stream_clda.topics.method import method_of
+from stream_clda.topics.space import Space
 from topics_schema.decisions import Centroid, Decision, Event, EventKind, GlobalTopic, Membership
 from topics_schema.models import LocalModel, SegmentId
 from topics_schema.settings import ModelSettings
@@ -29,8 +30,9 @@ class Notice:
 
 
 class Draft:
-    def __init__(self, log: DecisionLog, settings: ModelSettings) -> None:
+    def __init__(self, log: DecisionLog, settings: ModelSettings, space: Space) -> None:
         self.log = log
+        self.space = space
         self.settings = settings
         self.method = method_of(settings)
         self.state = structs.replace(log.state, sequence=log.state.sequence + 1)
@@ -101,8 +103,10 @@ class Draft:
         return self.by_topic((self.model(m.segment), m) for m in self.between(start, end))
 
     def extend(self, sums: Mapping[int, Centroid], members: ByTopic) -> dict[int, Centroid]:
-        work = [(centroid, members.get(topic, ())) for topic, centroid in sums.items()]
-        return dict(zip(sums, extended(work, self.method), strict=True)) if work else {}
+        return {
+            topic: extended(centroid, members.get(topic, ()), self.method)
+            for topic, centroid in sums.items()
+        }
 
     def rebuild(self, topics: Iterable[int], horizon: ByTopic) -> None:
         """Sum these topics' centroids again, from their bases and their members in the horizon."""

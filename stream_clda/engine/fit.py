@@ -15,6 +15,8 @@ from stream_clda.text.tokens import Tokens, tokenise
 from stream_clda.topics.corpus import Corpus, corpus_of
 from stream_clda.topics.local import describe
 from stream_clda.topics.method import method_of
+from stream_clda.topics.plan import plan_topics
+from stream_clda.topics.talk import common_words
 from stream_clda.topics.terms import Floats, Ints
 from topics_schema.models import NO_LOCAL_TOPIC, Assignments, LocalModel, LocalTopic, SegmentId
 from topics_schema.posts import Post
@@ -51,6 +53,7 @@ def fit_segment(
         len(posts) - usable,
         len(tokens.words),
         topics,
+        common_words(counts, tokens.vocabulary),
     )
     assignments = Assignments(  # NO_DOCUMENT, as an index, finds the appended value
         b"".join(keys),
@@ -63,14 +66,16 @@ def fit_segment(
 
 def fit_corpus(corpus: Corpus, settings: ModelSettings, threads: int = 1) -> LdaFit:
     method = method_of(settings)
+    count, start = plan_topics(corpus, settings.local_topics, method)
     return fit_lda(
         corpus.counts,
-        min(settings.local_topics or corpus.suitable_topics, len(corpus.copies)),
-        sweeps=settings.iterations,
+        count,
+        sweeps=settings.iterations or method.sweeps,
         alpha=method.alpha,
         beta=method.beta,
         seed=settings.seed,
         threads=threads,
+        start=start,
     )
 
 
@@ -99,10 +104,11 @@ def _local_topics(
 ) -> tuple[list[LocalTopic], Ints, Floats]:
     if not corpus.counts.nnz:
         return [], np.zeros(0, np.intp), np.zeros(0)
-    method = method_of(settings)
     fit = fit_corpus(corpus, settings, threads)
-    phrases = find_phrases(tokens, corpus.originals == np.arange(len(keys)))
-    return describe(fit, corpus, phrases, keys, usable, method)
+    distinct = np.zeros(len(keys), np.bool_)
+    distinct[corpus.first_posts] = True
+    phrases = find_phrases(tokens, distinct)
+    return describe(fit, corpus, phrases, keys, usable, method_of(settings))
 
 
 def _postings(tokens: Tokens, counts: csr_matrix) -> Postings:

@@ -17,6 +17,8 @@ from stream_clda.times import FOREVER
 from stream_clda.topics.assign import assign
 from stream_clda.topics.centroids import amended
 from stream_clda.topics.edits import edited
+from stream_clda.topics.method import method_of
+from stream_clda.topics.space import Space
 from topics_schema.commands import Recluster, TopicCommand
 from topics_schema.decisions import Decision, Member, Membership, Window
 from topics_schema.models import LocalModel, Terms
@@ -31,10 +33,11 @@ class Merger:
     def __init__(self, store: Store) -> None:
         self._log = store.log
         self._settings = store.settings
+        self._space = Space(method_of(self._settings).compared_terms)
 
     def merge(self, models: list[LocalModel]) -> Decision:
         """Take in new revisions of one window's segments."""
-        draft = Draft(self._log, self._settings)
+        draft = self._draft()
         start = models[0].segment.start
         replaced = [
             (self._log.models[model.segment], old)
@@ -54,7 +57,7 @@ class Merger:
     def execute(self, command: TopicCommand) -> Decision:
         if isinstance(command, Recluster):
             return self.recluster(everything=command.everything)
-        draft = Draft(self._log, self._settings)
+        draft = self._draft()
 
         def current(topic: int) -> int:
             if not 0 < topic < 2**62 or self._log.topics.get(topic) is None:
@@ -76,11 +79,14 @@ class Merger:
         return self._settings.global_topics is not None and not self._log.state.settled
 
     def recluster(self, *, everything: bool, start: list[Terms] | None = None) -> Decision:
-        draft = Draft(self._log, self._settings)
+        draft = self._draft()
         recluster(draft, everything=everything, start=start)
         narrate(draft, regroup=True)
         draft.set_state(settled=True)
         return draft.decision()
+
+    def _draft(self) -> Draft:
+        return Draft(self._log, self._settings, self._space)
 
     def _assign(self, draft: Draft, model: LocalModel) -> None:
         known = draft.live | self._shelved_near(draft, model)
@@ -93,7 +99,7 @@ class Merger:
                     centroids.setdefault(member.topic, local.terms)
         limit = self._settings.global_topics
         topics = (
-            assign(model.topics, centroids, draft.method, limit, draft.new_id)
+            assign(model.topics, centroids, draft.space, draft.method, limit, draft.new_id)
             if model.topics
             else []
         )

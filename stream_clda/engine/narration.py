@@ -1,11 +1,14 @@
 """The last step of a decision: words, labels, themes, states and events."""
 
+from functools import cache
+
 from msgspec import structs
 
 from stream_clda.engine.draft import Draft, Notice
 from stream_clda.topics import labels, themes
-from stream_clda.topics.life import judge
-from stream_clda.topics.terms import is_phrase
+from stream_clda.topics.life import Judge
+from stream_clda.topics.talk import Talk
+from topics_schema.decisions import GlobalTopic, Window
 
 
 def narrate(draft: Draft, *, regroup: bool) -> None:
@@ -33,12 +36,13 @@ def _retire(draft: Draft) -> None:
 def _label(draft: Draft) -> None:
     shown = sorted(draft.live | draft.shelved)
     changed = [topic for topic in shown if topic in draft.centroids]
-    usage = labels.background([draft.centroid(topic).terms for topic in shown]) if changed else {}
-    taken = {draft.topic(topic).label for topic in shown if topic not in draft.centroids}
-    for topic in changed:
+    others = [topic for topic in shown if topic not in draft.centroids]
+    usages = draft.space.usage([draft.centroid(t).terms for t in changed + others], len(changed))
+    taken = {draft.topic(topic).label for topic in others}
+    for topic, usage in zip(changed, usages, strict=True):
         centroid = draft.centroids[topic]
         words = labels.shown_words(centroid.terms, usage, draft.method.relevance)
-        total = sum(weight for term, weight in centroid.terms.items() if not is_phrase(term))
+        total = sum([weight for term, weight in centroid.terms.items() if "_" not in term])
         label = labels.label_for(words, taken)
         taken.add(label)
         draft.topics[topic] = structs.replace(
@@ -54,7 +58,7 @@ def _group(draft: Draft, *, anew: bool) -> None:
     old = [draft.topic(topic).theme for topic in shown]
     if shown and (anew or themes.NO_THEME in old):
         centroids = [draft.centroid(topic).terms for topic in shown]
-        new = themes.group(centroids, old, draft.settings.seed, anew=anew)
+        new = themes.group(draft.space.rows(centroids), old, anew=anew)
         for topic, theme in zip(shown, new, strict=True):
             draft.set_topic(topic, theme=theme)
 
@@ -62,18 +66,32 @@ def _group(draft: Draft, *, anew: bool) -> None:
 def _judge(draft: Draft) -> None:
     """Announce a change of state once, however often its window is fitted."""
     windows, announced = draft.state.windows, list(draft.state.announced)
-    for topic in sorted(draft.live | draft.shelved) if windows else ():
-        old = draft.topic(topic)
-        verdict = judge(old.activity, windows)
-        draft.set_topic(topic, state=verdict.state)
-        if draft.is_new(topic):
-            if old.parent is None:
-                posts = round(old.activity.recent.get(old.activity.first_seen, 0))
-                evidence = verdict.evidence if verdict.state == "new" else {"posts": float(posts)}
-                draft.notices.append(Notice(old.activity.first_seen, "born", topic, evidence))
-            continue
-        for kind in verdict.events:
-            if kind not in ("born", old.state) and (topic, kind) not in announced:
-                announced.append((topic, kind))
-                draft.notices.append(Notice(windows[-1].start, kind, topic, verdict.evidence))
+    if not windows:
+        return
+    judge = Judge(windows, cache(lambda window: _talk(draft, window)))
+    for topic in map(draft.topic, sorted(draft.live | draft.shelved)):
+        if draft.is_new(topic.id):
+            topic = _welcome(draft, topic, judge)
+        verdict = judge.verdict(topic)
+        if verdict.state != topic.state:
+            draft.set_topic(topic.id, state=verdict.state)
+        for kind in () if draft.is_new(topic.id) else verdict.events:
+            if kind != topic.state and (topic.id, kind) not in announced:
+                announced.append((topic.id, kind))
+                draft.notices.append(Notice(windows[-1].start, kind, topic.id, verdict.evidence))
     draft.set_state(announced=announced)
+
+
+def _welcome(draft: Draft, topic: GlobalTopic, judge: Judge) -> GlobalTopic:
+    """A topic whose words were as common before is found, not born."""
+    evidence = judge.birth(topic) if topic.parent is None else None
+    if evidence is None:
+        draft.set_topic(topic.id, state="active")
+    else:
+        draft.notices.append(Notice(topic.activity.first_seen, "born", topic.id, evidence))
+    return draft.topic(topic.id)
+
+
+def _talk(draft: Draft, window: Window) -> Talk:
+    parts = draft.between(window.start, window.start + 1)
+    return Talk(window.posts, [draft.model(part.segment).uses for part in parts])

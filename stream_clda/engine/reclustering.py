@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import structs
+from scipy.sparse import csr_matrix
 
 from stream_clda.engine.draft import Draft, Notice
 from stream_clda.times import FOREVER
@@ -13,9 +14,9 @@ from stream_clda.topics.centroids import appearances, joined
 from stream_clda.topics.edits import Overlay
 from stream_clda.topics.identity import Succession, inherit
 from stream_clda.topics.kmeans import Points
-from stream_clda.topics.terms import directions, nearest
+from stream_clda.topics.terms import nearest
 from topics_schema.decisions import Centroid, Membership
-from topics_schema.models import SegmentId, Terms
+from topics_schema.models import LocalTopic, SegmentId, Terms
 from topics_schema.posts import NO_TIME
 
 
@@ -26,33 +27,37 @@ class _Item:
     terms: Terms
     weight: float
     topic: int | None
-    window: int = NO_TIME
     place: tuple[SegmentId, int] | None = None
-    junk: bool = False
+    local: LocalTopic | None = None
+
+    @property
+    def sound(self) -> bool:
+        return self.topic is not None and not (self.local and self.local.junk)
 
 
 def recluster(draft: Draft, *, everything: bool = False, start: list[Terms] | None = None) -> None:
     memberships = draft.between(NO_TIME if everything else draft.state.horizon_start, FOREVER)
     items = _members(draft, memberships) + ([] if everything else _bases(draft))
     moved: set[int] = set()
-    if any(item.topic and not item.junk for item in items):
+    if any(item.sound for item in items):
         topics, succession = _cluster(draft, items, start or [])
         moved = _move(draft, memberships, items, topics)
         _record(draft, succession)
     _advance_horizon(draft, moved, everything=everything)
     draft.set_state(unclustered=0)
+    draft.space.forget_unused()
 
 
 def _members(draft: Draft, memberships: list[Membership]) -> list[_Item]:
     current = {m.topic: None for part in memberships for m in part.members}
     resolved = {topic: topic and draft.current(topic) for topic in current}
-    return [
-        _Item(a.local.terms, a.weight, resolved[m.topic], a.start, (part.segment, n), a.local.junk)
-        for part in memberships
-        for n, (a, m) in enumerate(
-            zip(appearances(draft.model(part.segment), draft.method), part.members, strict=True)
-        )
-    ]
+    items = []
+    for part in memberships:
+        found = zip(appearances(draft.model(part.segment), draft.method), part.members, strict=True)
+        for number, (seen, member) in enumerate(found):
+            topic, place = resolved[member.topic], (part.segment, number)
+            items.append(_Item(seen.local.terms, seen.weight, topic, place, seen.local))
+    return items
 
 
 def _bases(draft: Draft) -> list[_Item]:
@@ -64,34 +69,50 @@ def _cluster(
     draft: Draft, items: list[_Item], start: list[Terms]
 ) -> tuple[list[int | None], Succession]:
     """Each item's topic. Junk shapes no cluster, and joins one afterwards if it is near."""
-    method, count = draft.method, draft.settings.global_topics
-    rows = directions([*(item.terms for item in items), *start], method.compared_terms)
-    sound = [place for place, item in enumerate(items) if item.topic and not item.junk]
-    points = Points(rows[sound], np.array([items[place].weight for place in sound]))
-    old = np.array([items[place].topic for place in sound])
-    pinned = np.isin(old, list(Overlay(draft.log.edits).edited))
-    members = regroup.Members(points, old, np.array([items[p].window for p in sound]), pinned)
+    sound = [item for item in items if item.sound]
+    junk = [item for item in items if not item.sound]
+    rows = draft.space.rows([*(item.terms for item in sound + junk), *start])
+    members = _as_members(draft, sound, rows[: len(sound)])
+    count = draft.settings.global_topics
     if count is None:
-        clusters = regroup.with_free_count(members, method)
+        clusters = regroup.with_free_count(members, draft.method)
     else:
+        count -= len({item.topic for item in junk} - {None, *members.topics.tolist()})
         centres = rows[len(items) :] if start else None
-        clusters = regroup.with_fixed_count(members, count, method, draft.settings.seed, centres)
-    # An edited topic keeps its id whatever joins it.
-    claims = np.where(pinned, points.weights + points.weights.sum(), points.weights)
-    succession = inherit(old, clusters, claims, iter(draft.new_id, None))
-    topics: list[int | None] = [None] * len(items)
-    for place, topic in zip(sound, succession.ids.tolist(), strict=True):
-        topics[place] = topic
-    if loose := [place for place, topic in enumerate(topics) if topic is None]:
-        ids, numbers = np.unique(succession.ids, return_inverse=True)
-        found = zip(loose, *nearest(rows[loose], points.centres(numbers)), strict=True)
-        for place, number, cosine in found:
-            was = items[place].topic
-            if was is not None and was not in old:  # a topic of junk alone keeps what it has
-                topics[place] = was
-            elif cosine >= method.junk_join:
-                topics[place] = int(ids[number])
-    return topics, succession
+        seed = draft.settings.seed
+        clusters = regroup.with_fixed_count(members, max(count, 1), draft.method, seed, centres)
+    # An id follows its user's edits, or else its base, since earlier members cannot be moved.
+    weights = members.points.weights
+    claims = weights + weights.sum() * (members.points.pinned + 2.0 * members.edited)
+    succession = inherit(members.topics, clusters, claims, iter(draft.new_id, None))
+    placed = _place_junk(draft, junk, rows[len(sound) : len(items)], members, succession)
+    found = {True: iter(succession.ids.tolist()), False: iter(placed)}
+    return [next(found[item.sound]) for item in items], succession
+
+
+def _as_members(draft: Draft, items: list[_Item], rows: csr_matrix) -> regroup.Members:
+    topics = np.array([item.topic for item in items])
+    windows = np.array([item.place[0].start if item.place else NO_TIME for item in items])
+    edited = np.isin(topics, list(Overlay(draft.log.edits).edited))
+    pinned = edited | np.array([item.place is None for item in items])
+    points = Points(rows, np.array([item.weight for item in items]), pinned)
+    return regroup.Members(points, topics, np.unique(-windows, return_inverse=True)[1], edited)
+
+
+def _place_junk(
+    draft: Draft, junk: list[_Item], rows: csr_matrix, members: regroup.Members, new: Succession
+) -> list[int | None]:
+    """A topic that has nothing but junk keeps it."""
+    if not junk:
+        return []
+    ids, numbers = np.unique(new.ids, return_inverse=True)
+    clustered = {None, *members.topics.tolist()}
+    places, cosines = nearest(rows, members.points.centres(numbers))
+    least = [draft.method.least_cosine(item.local.tokens if item.local else 0) for item in junk]
+    return [
+        item.topic if item.topic not in clustered else int(topic) if near else None
+        for item, topic, near in zip(junk, ids[places], cosines >= least, strict=True)
+    ]
 
 
 def _move(

@@ -17,7 +17,7 @@ from stream_clda.query.topics import list_topics
 from stream_clda.query.view import View
 from stream_clda.store.state import Store
 from stream_clda.topics.method import method_of
-from stream_clda.topics.terms import directions
+from stream_clda.topics.space import Space
 from topics_schema.models import LocalModel, Terms
 from topics_schema.settings import ModelSettings
 
@@ -75,6 +75,6 @@ def closeness(models: Sequence[LocalModel], merged: Merged, settings: ModelSetti
     members = [local for model in models for local in model.topics]
     centres = [merged.centroids.get(owner or 0, {}) for owner in merged.owners]
     terms = [local.terms for local in members]
-    rows = directions([*terms, *centres], method_of(settings).compared_terms)
+    rows = Space(method_of(settings).compared_terms).rows([*terms, *centres])
     cosines = rows[: len(members)].multiply(rows[len(members) :]).sum(axis=1).A1
     return float(np.average(cosines, weights=[local.posts for local in members]))

@@ -1,16 +1,16 @@
 """Sums a global topic's members into its words and its activity."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from stream_clda.topics.method import Method
-from stream_clda.topics.terms import summed
 from topics_schema.decisions import Activity, Centroid
 from topics_schema.models import LocalModel, LocalTopic, Terms
 
 RECENT_APPEARANCES = 12
-_CENTROID_TERMS = 3  # times those of a local topic
+_CENTROID_TERMS = 2  # times those of a local topic
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,25 +21,29 @@ class Appearance:
     volume: float
     weight: float
     local: LocalTopic
+    spoken: Container[str]  # the common words of its segment
 
 
 def appearances(model: LocalModel, method: Method) -> list[Appearance]:
-    volumes = [local.share * (model.posts - model.empty) for local in model.topics]
+    start, posts = model.segment.start, model.posts - model.empty
     return [
-        Appearance(model.segment.start, volume, volume if method.weighted else 1.0, local)
-        for local, volume in zip(model.topics, volumes, strict=True)
+        Appearance(start, t.share * posts, t.tokens if method.weighted else 1.0, t, model.uses)
+        for t in model.topics
     ]
 
 
-def extended(
-    work: Sequence[tuple[Centroid, Sequence[Appearance]]], method: Method
-) -> list[Centroid]:
-    """Each centroid with members added that are newer than its own."""
-    sums = [_decayed(centroid, members, method.decay) for centroid, members in work]
-    return [
-        Centroid(terms, _changed(centroid.activity, members))
-        for terms, (centroid, members) in zip(_summed(sums, method), work, strict=True)
-    ]
+def extended(centroid: Centroid, members: Sequence[Appearance], method: Method) -> Centroid:
+    """A centroid with members added that are newer than its own."""
+    by_window: defaultdict[int, list[Appearance]] = defaultdict(list)
+    for member in members:
+        by_window[member.start].append(member)
+    terms, peak = centroid.terms, centroid.activity.peak_volume
+    for _, found in sorted(by_window.items()):
+        volume = sum(member.volume for member in found)
+        peak = max(peak, volume)
+        new = _summed([(member.weight, member.local.terms) for member in found])
+        terms = _heaviest(_renewed(terms, new, found[0].spoken, volume / peak, method), method)
+    return Centroid(terms, _changed(centroid.activity, members))
 
 
 def amended(
@@ -56,11 +60,11 @@ def amended(
     activity = _changed(base.activity, added, withdrawn)
     if activity.volume < 1e-6:
         return Centroid()
-    return Centroid(_summed([parts], method)[0] or base.terms, activity)
+    return Centroid(_heaviest(_summed(parts), method) or base.terms, activity)
 
 
 def joined(centroids: Sequence[Centroid], method: Method) -> Centroid:
-    terms = _summed([[(1.0, centroid.terms) for centroid in centroids]], method)[0]
+    terms = _heaviest(_summed([(1.0, centroid.terms) for centroid in centroids]), method)
     return Centroid(terms, joined_activity([centroid.activity for centroid in centroids]))
 
 
@@ -79,17 +83,29 @@ def joined_activity(activities: Iterable[Activity]) -> Activity:
     )
 
 
-def _summed(sums: Sequence[Sequence[tuple[float, Terms]]], method: Method) -> list[Terms]:
-    return summed(sums, _CENTROID_TERMS * method.local_terms)
+def _summed(parts: Iterable[tuple[float, Terms]]) -> Terms:
+    total: Terms = {}
+    for factor, terms in parts:
+        total |= {term: factor * weight + total.get(term, 0.0) for term, weight in terms.items()}
+    return total
 
 
-def _decayed(
-    centroid: Centroid, members: Sequence[Appearance], decay: float
-) -> list[tuple[float, Terms]]:
-    starts = sorted({member.start for member in members}, reverse=True)
-    fade = {start: decay**age for age, start in enumerate(starts)}
-    parts = [(member.weight * fade[member.start], member.local.terms) for member in members]
-    return [(decay ** len(starts), centroid.terms), *parts]
+def _renewed(old: Terms, new: Terms, spoken: Container[str], size: float, method: Method) -> Terms:
+    """Old terms fade, and faster if they have gone out of use. A small window fades them less."""
+    kept, dropped = method.decay**size, method.disuse**size
+    terms = {
+        term: weight * (kept if term.partition("_")[0] in spoken else dropped)
+        for term, weight in old.items()
+    }
+    return terms | {term: weight + kept * old.get(term, 0.0) for term, weight in new.items()}
+
+
+def _heaviest(terms: Terms, method: Method) -> Terms:
+    ranked = sorted(terms.items(), key=itemgetter(1), reverse=True)
+    del ranked[_CENTROID_TERMS * method.local_terms :]
+    while ranked and ranked[-1][1] < 1e-9:
+        ranked.pop()
+    return dict(ranked)
 
 
 def _changed(

@@ -8,57 +8,83 @@ from scipy.sparse import csr_matrix
 
 from stream_clda.text.tokens import Tokens
 from stream_clda.topics.method import Method
+from stream_clda.topics.repeats import exact_originals, near_originals
 from stream_clda.topics.terms import Ints
 
 NO_DOCUMENT = -1
 _LEAST_FOR_PRUNING = 20  # documents
-_POSTS_PER_TOPIC = 4
-_MOST_TOPICS = 200
+_POSTS_PER_TOPIC = 8
+_MOST_TOPICS = 150
+_FLOOD_COPIES, _FLOOD_SHARE = 20, 0.05
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Posts with the same words are one document."""
+    """Posts with nearly the same words are one document."""
 
     counts: csr_matrix  # (documents, words)
     vocabulary: NDArray[np.object_]
     first_posts: Ints  # of each document
     copies: Ints  # of each document
     documents: Ints  # of each post, or NO_DOCUMENT
-    originals: Ints  # of each post: the first with the same words
+    originals: Ints  # of each post: the first with the very same words
 
     @property
     def suitable_topics(self) -> int:
-        by_size = round(0.8 * float(self.counts.sum()) ** (1 / 3))
-        return max(1, min(by_size, len(self.copies) // _POSTS_PER_TOPIC, _MOST_TOPICS))
+        return self._topics(1, _POSTS_PER_TOPIC)
+
+    @property
+    def most_topics(self) -> int:
+        """What L can grow to, if the segment has that many clear subjects."""
+        return self._topics(2, _POSTS_PER_TOPIC // 2)
+
+    @property
+    def flooding(self) -> NDArray[np.bool_]:
+        """The documents that are repeated enough to be a subject by themselves."""
+        return _flooding(self.copies, len(self.documents))
+
+    def _topics(self, stretch: int, posts_per_topic: int) -> int:
+        by_size = round(0.8 * float(self.counts.data.sum()) ** (1 / 3))
+        return max(
+            1, min(stretch * min(by_size, _MOST_TOPICS), len(self.copies) // posts_per_topic)
+        )
 
 
 def corpus_of(tokens: Tokens, counts: csr_matrix, method: Method) -> Corpus:
-    originals = _originals(tokens)
-    posts = np.flatnonzero(originals == np.arange(len(originals)))
+    originals = exact_originals(tokens)
+    everyone = np.arange(len(originals))
+    worded = np.diff(counts.indptr) > 0
+    firsts = _without_repeats(counts, originals, worded) if method.filters else everyone
+    posts = np.flatnonzero((firsts == everyone) & worded)
+    copies = np.bincount(firsts, minlength=len(firsts))
     distinct = counts[posts]
+    uses = np.bincount(distinct.indices, minlength=counts.shape[1])
+    for post in np.flatnonzero(_flooding(copies, len(firsts))):
+        uses[counts.indices[counts.indptr[post] : counts.indptr[post + 1]]] += 1
     least = 2 if method.filters and len(posts) >= _LEAST_FOR_PRUNING else 1
-    words = np.flatnonzero(np.bincount(distinct.indices, minlength=counts.shape[1]) >= least)
+    words = np.flatnonzero(uses >= least)
     distinct = distinct[:, words]
     usable = np.diff(distinct.indptr) > 0
     posts = posts[usable]
-    documents = np.full(len(originals), NO_DOCUMENT)
+    documents = np.full(len(firsts), NO_DOCUMENT)
     documents[posts] = np.arange(len(posts))
     return Corpus(
         distinct if usable.all() else distinct[usable],
         np.array(tokens.vocabulary, dtype=object)[words],
         posts,
-        np.bincount(originals, minlength=len(originals))[posts],
-        documents[originals],
+        copies[posts],
+        documents[firsts],
         originals,
     )
 
 
-def _originals(tokens: Tokens) -> Ints:
-    """A bag of words is known by the sum of a random number for each. Empty posts stay apart."""
-    marks = np.random.PCG64(0).random_raw(len(tokens.vocabulary))
-    totals = np.zeros(len(tokens.words) + 1, np.uint64)
-    np.cumsum(marks[tokens.words], out=totals[1:])
-    bags = np.diff(totals[tokens.offsets])
-    _, firsts, places = np.unique(bags, return_index=True, return_inverse=True)
-    return np.where(np.diff(tokens.offsets) > 0, firsts[places], np.arange(len(bags)))
+def _without_repeats(counts: csr_matrix, originals: Ints, worded: NDArray[np.bool_]) -> Ints:
+    """For each post, the one that stands for it in the fit."""
+    firsts = np.arange(len(originals))
+    distinct = np.flatnonzero((originals == firsts) & worded)
+    firsts[distinct] = distinct[near_originals(counts[distinct])]
+    return firsts[originals]
+
+
+def _flooding(copies: Ints, posts: int) -> NDArray[np.bool_]:
+    return copies >= max(_FLOOD_COPIES, _FLOOD_SHARE * posts)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from stream_clda.topics.method import Method
 from stream_clda.topics.terms import Floats, Ints, nearest, unit_rows
 
 _MOST_ROUNDS = 30
@@ -15,13 +16,16 @@ _MOST_ROUNDS = 30
 class Points:
     rows: csr_matrix  # of length one
     weights: Floats
+    pinned: NDArray[np.bool_] | bool = False  # a pinned point stays in its cluster
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def centres(self, clusters: Ints) -> csr_matrix:
         """A unit row for each cluster number, of zeros if it has no point."""
-        members = csr_matrix((self.weights, (clusters, np.arange(len(self)))))
+        order = np.argsort(clusters, kind="stable")
+        starts = np.concatenate([[0], np.bincount(clusters).cumsum()])
+        members = csr_matrix((self.weights[order], order, starts), (len(starts) - 1, len(self)))
         return unit_rows(members @ self.rows)
 
 
@@ -32,12 +36,11 @@ class Clustering:
     error: float  # half of the weighted squared distance
 
 
-def settle(points: Points, clusters: Ints, pinned: NDArray[np.bool_] | None = None) -> Clustering:
+def settle(points: Points, clusters: Ints) -> Clustering:
     """Move each point that is not pinned to its nearest centre, until none moves."""
     for _ in range(_MOST_ROUNDS):
         moved, cosines = nearest(points.rows, points.centres(clusters))
-        if pinned is not None:
-            moved[pinned] = clusters[pinned]
+        moved = np.where(points.pinned, clusters, moved)
         if np.array_equal(moved, clusters):
             break
         clusters = moved
@@ -48,20 +51,25 @@ def from_centres(points: Points, centres: csr_matrix) -> Clustering:
     return settle(points, nearest(points.rows, centres)[0])
 
 
-def from_samples(points: Points, count: int, restarts: int, seed: int) -> Clustering:
+def from_samples(points: Points, count: int, method: Method, seed: int) -> Clustering:
     """The best of several runs, each started from a random sample of the points."""
     random = np.random.default_rng(seed)
-    samples = (_spread_sample(points, count, random) for _ in range(restarts))
-    runs = (from_centres(points, points.rows[sample]) for sample in samples)
+    samples = (
+        _spread_sample(points, count, random)
+        if method.spread
+        else random.permutation(len(points))[:count].tolist()
+        for _ in range(method.restarts)
+    )
+    runs = (filled(points, from_centres(points, points.rows[s]), count) for s in samples)
     return min(runs, key=lambda clustering: clustering.error)
 
 
 def filled(points: Points, clustering: Clustering, count: int) -> Clustering:
-    """Give the points that fit worst a cluster each, until there are `count`."""
+    """Give the points that fit worst a cluster each, until there are `count` or all fit."""
     for _ in range(count):
         clusters = clustering.clusters.copy()
-        misfit = points.weights * (1 - clustering.cosines)
-        if len(np.unique(clusters)) >= count or misfit.max() < 1e-9:
+        misfit = np.where(points.pinned, 0, points.weights * (1 - clustering.cosines))
+        if len(np.unique(clusters)) >= count or misfit.max() < 1e-9 * points.weights.max():
             break
         clusters[misfit.argmax()] = clusters.max() + 1
         clustering = settle(points, clusters)

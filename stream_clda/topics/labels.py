@@ -1,9 +1,9 @@
 """The words and the label under which a topic is shown."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from itertools import islice
 
-from stream_clda.topics.terms import is_phrase, stack
+from stream_clda.topics.terms import is_phrase
 from topics_schema.models import Terms
 
 SHOWN_WORDS = 20
@@ -12,46 +12,54 @@ _LABEL_WORDS = 3
 _ABSORBED = 0.5  # a phrase stands for a word when it makes up this much of its use
 
 
-def background(centroids: Sequence[Terms]) -> Terms:
-    """How much each term is used by all of these topics together."""
-    matrix, vocabulary = stack(centroids, 2 * CANDIDATES)
-    return dict(zip(vocabulary, matrix.sum(axis=0).A1.tolist(), strict=True))
-
-
 def shown_words(terms: Terms, usage: Mapping[str, float], relevance: float) -> list[str]:
-    """Rank by relevance (Sievert and Shirley, 2014), with phrases in place of their words."""
+    """Rank by relevance (Sievert and Shirley, 2014), with phrases in place of their words.
+
+    `usage` is how much all topics together use each word.
+    """
     candidates = dict(islice(terms.items(), CANDIDATES))
+    power = relevance - 1
     score = {
-        word: weight / max(usage.get(word, 0.0), 1e-12) ** (1 - relevance)
-        if word in usage
-        else weight**relevance
+        word: weight * usage[word] ** power
         for word, weight in candidates.items()
-        if not is_phrase(word)
+        if "_" not in word
     }
-    phrases = sorted(filter(is_phrase, candidates), key=lambda phrase: -phrase.count("_"))
+    phrases = _phrases_by_word(candidates)
     shown: list[str] = []
     covered: set[str] = set()
     for word in sorted(score, key=score.__getitem__, reverse=True):
         if word not in covered and len(shown) < SHOWN_WORDS:
-            shown.append(_phrase_for(word, phrases, candidates, covered))
-            covered.update(shown[-1].split("_"))
+            fitting = (parts for parts in phrases.get(word, ()) if covered.isdisjoint(parts))
+            parts = next(fitting, [word]) if word in phrases else [word]
+            shown.append("_".join(parts))
+            covered.update(parts)
     return shown
 
 
-def _phrase_for(word: str, phrases: list[str], weights: Terms, covered: set[str]) -> str:
-    for phrase in phrases:
-        if word in phrase and weights[phrase] >= _ABSORBED * weights[word]:
-            parts = phrase.split("_")
-            if word in parts and covered.isdisjoint(parts):
-                return phrase
-    return word
+def _phrases_by_word(terms: Terms) -> dict[str, list[list[str]]]:
+    """The phrases that can stand for each word, longest first."""
+    found: dict[str, list[list[str]]] = {}
+    for phrase in sorted(filter(is_phrase, terms), key=lambda phrase: -phrase.count("_")):
+        parts = phrase.split("_")
+        for word in parts:
+            if terms[phrase] >= _ABSORBED * terms.get(word, 0.0):
+                found.setdefault(word, []).append(parts)
+    return found
 
 
 def label_for(words: Iterable[str], taken: Container[str]) -> str:
     """The first few words, and more of them until no other topic has the same label."""
-    label = ""
-    for count, word in enumerate(words, 1):
-        label += (", " if label else "") + word.replace("_", " ")
-        if (count >= _LABEL_WORDS or label.count(" ") >= _LABEL_WORDS) and label not in taken:
+    label, used = "", list[str]()
+    for word in words:
+        if any(_forms_of_one_word(word, other) for other in used):
+            continue
+        used.append(word)
+        label = ", ".join(used).replace("_", " ")
+        if (len(used) >= _LABEL_WORDS or label.count(" ") >= _LABEL_WORDS) and label not in taken:
             break
     return label
+
+
+def _forms_of_one_word(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    return len(short) >= 4 and len(long) - len(short) <= 3 and long.startswith(short)

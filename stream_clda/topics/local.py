@@ -4,18 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
 from stream_clda.lda.fit import LdaFit
 from stream_clda.topics.corpus import Corpus
 from stream_clda.topics.labels import shown_words
 from stream_clda.topics.method import Method
 from stream_clda.topics.terms import Floats, Ints, heaviest_terms
-from topics_schema.models import LocalTopic
+from topics_schema.models import LocalTopic, Terms
 
 _EXAMPLES = 5
 _COHERENCE_WORDS = 10
-_LEAST_DOCUMENTS = 5
+_LEAST_SUPPORT = 5  # documents
+_TELLING_SHARE, _TELLING_TOKENS = 0.4, 100  # either makes a document support a topic
+_COUNTED_TOKENS = 15  # of one document, towards a topic's size
 _LEAST_COHERENCE = 0.0
+_LEAST_COUNT = 0.4  # a word that a topic holds less often than this is the sampler's noise
 
 
 def describe(
@@ -28,36 +32,53 @@ def describe(
 ) -> tuple[list[LocalTopic], Ints, Floats]:
     """The topics, largest first, then each document's leading topic and that topic's weight."""
     lengths = fit.doc_topic.sum(axis=1, dtype=np.float64)
+    leading, weights = fit.doc_topic.argmax(axis=1), fit.doc_topic.max(axis=1) / lengths
     volumes = np.einsum("d,dt->t", corpus.copies / lengths, fit.doc_topic)
-    order = np.argsort(-volumes, kind="stable")[: np.count_nonzero(volumes)]
-    leading = np.argsort(np.argsort(-volumes, kind="stable"))[fit.doc_topic.argmax(axis=1)]
-    weights = fit.doc_topic.max(axis=1) / lengths
-    topic_word = fit.topic_word[order].astype(np.float64)
-    terms = np.concatenate([corpus.vocabulary, np.array(list(phrases), dtype=object)])
-    counts = np.hstack([topic_word, _phrase_counts(topic_word, corpus.vocabulary, phrases)])
-    usage = dict(zip(terms.tolist(), counts.sum(axis=0).tolist(), strict=True))
-    coherences = _coherences(topic_word, corpus)
-    topics = []
-    for topic, row in enumerate(counts):
-        used = np.flatnonzero(row)
-        heaviest = heaviest_terms(
-            terms[used], row[used] / topic_word[topic].sum(), method.local_terms
+    order = np.argsort(-volumes, kind="stable")
+    volumes, leading = volumes[order[: np.count_nonzero(volumes)]], np.argsort(order)[leading]
+    topic_word = fit.topic_word[order[: len(volumes)]].astype(np.float64)
+    terms, usage = _terms(topic_word, corpus.vocabulary, phrases, method)
+    coherences = _coherences(topic_word, corpus.counts)
+    posts = np.bincount(leading, corpus.copies, len(volumes))
+    support = _support(fit.doc_topic, lengths, corpus.copies)[order]
+    tokens = np.minimum(fit.doc_topic, _COUNTED_TOKENS).sum(axis=0, dtype=np.float64)[order]
+    sound = (support >= _LEAST_SUPPORT) & (coherences >= _LEAST_COHERENCE)
+    ends = np.bincount(leading, minlength=len(volumes)).cumsum()
+    examples = np.split(_by_typicality(leading, weights, topic_word, corpus), ends)
+    topics = [
+        LocalTopic(
+            terms=terms[topic],
+            words=shown_words(terms[topic], usage, method.relevance),
+            share=float(volumes[topic] / usable_posts),
+            posts=int(posts[topic]),
+            coherence=round(float(coherences[topic]), 4),
+            junk=method.filters and not sound[topic],
+            examples=[keys[post] for post in examples[topic][:_EXAMPLES].tolist()],
+            tokens=float(tokens[topic]),
         )
-        led = np.flatnonzero(leading == topic)
-        thin = len(led) < _LEAST_DOCUMENTS or coherences[topic] < _LEAST_COHERENCE
-        examples = _typical(led, topic_word[topic], corpus, weights, lengths)
-        topics.append(
-            LocalTopic(
-                terms=heaviest,
-                words=shown_words(heaviest, usage, method.relevance),
-                share=float(volumes[order[topic]] / usable_posts),
-                posts=int(corpus.copies[led].sum()),
-                coherence=round(float(coherences[topic]), 4),
-                junk=bool(method.filters and thin),
-                examples=[keys[post] for post in corpus.first_posts[examples]],
-            )
-        )
+        for topic in range(len(volumes))
+    ]
     return topics, leading, weights
+
+
+def _support(doc_topic: NDArray[np.float32], lengths: Floats, copies: Ints) -> Floats:
+    """How many documents are about each topic. One counts again each time that its posts double."""
+    needed = np.minimum(_TELLING_SHARE * lengths, _TELLING_TOKENS).astype(np.float32)
+    documents, topics = np.nonzero(doc_topic >= needed[:, None])
+    return np.bincount(topics, 1 + np.log2(copies[documents]), doc_topic.shape[1])
+
+
+def _terms(
+    topic_word: Floats, vocabulary: NDArray[np.object_], phrases: Mapping[str, int], method: Method
+) -> tuple[list[Terms], Terms]:
+    """Each topic's heaviest words and phrases, and how much all of the topics use each."""
+    names = np.concatenate([vocabulary, np.array(list(phrases), dtype=object)])
+    counts = np.hstack([topic_word, _phrase_counts(topic_word, vocabulary, phrases)])
+    terms = []
+    for row, total in zip(counts, topic_word.sum(axis=1), strict=True):
+        used = np.flatnonzero(row >= min(_LEAST_COUNT, row.max()))
+        terms.append(heaviest_terms(names[used], row[used] / total, method.local_terms))
+    return terms, dict(zip(names.tolist(), counts.sum(axis=0).tolist(), strict=True))
 
 
 def _phrase_counts(
@@ -73,24 +94,29 @@ def _phrase_counts(
     return np.asarray(most * np.minimum(1, wanted / np.maximum(most.sum(axis=0), 1e-9)))
 
 
-def _coherences(topic_word: Floats, corpus: Corpus) -> Floats:
-    """The mean NPMI of each topic's heaviest words, in the segment's own documents."""
+def _coherences(topic_word: Floats, counts: csr_matrix) -> Floats:
+    """The mean NPMI of each topic's heaviest words, in the segment's own documents.
+
+    A pair that is never seen together counts as if half a document had it, or chance if less.
+    """
     size = min(_COHERENCE_WORDS, topic_word.shape[1])
     if size < 2:
         return np.zeros(len(topic_word))
-    tops = np.array([np.argsort(-row, kind="stable")[:size] for row in topic_word])
+    tops = np.argpartition(-topic_word, size - 1, axis=1)[:, :size]
     words, places = np.unique(tops, return_inverse=True)
-    present = corpus.counts[:, words].sign().astype(np.float32)
+    present = counts[:, words]
+    present.data[:] = 1
     joint = (present.T @ present).toarray() / present.shape[0]
     first, second = (places.reshape(tops.shape)[:, side] for side in np.triu_indices(size, 1))
-    both = np.clip(joint[first, second].astype(np.float64), 1e-12, 1 - 1e-9)
-    npmi = np.log(both / (joint[first, first] * joint[second, second])) / -np.log(both)
-    return np.asarray(npmi.mean(axis=1))
+    chance = joint[first, first] * joint[second, second]
+    both = np.clip(joint[first, second], np.minimum(chance, 0.5 / present.shape[0]), 1 - 1e-9)
+    return np.asarray((np.log(both / chance) / -np.log(both)).mean(axis=1))
 
 
-def _typical(led: Ints, words: Floats, corpus: Corpus, weights: Floats, lengths: Floats) -> Ints:
-    """The documents that keep to the topic and use most of its heavy words."""
-    likely = led[np.argsort(-weights[led] * np.log1p(lengths[led]), kind="stable")[: 8 * _EXAMPLES]]
+def _by_typicality(leading: Ints, weights: Floats, topic_word: Floats, corpus: Corpus) -> Ints:
+    """The documents' posts by topic. Those that keep to it and use its heavy words come first."""
     counts = corpus.counts
-    heft = [words[counts.indices[counts.indptr[d] : counts.indptr[d + 1]]].sum() for d in likely]
-    return likely[np.argsort(-weights[likely] * heft, kind="stable")[:_EXAMPLES]]
+    lengths = np.diff(counts.indptr)
+    heft = topic_word[np.repeat(leading, lengths), counts.indices]
+    score = weights * np.add.reduceat(np.sqrt(heft), counts.indptr[:-1]) / np.sqrt(lengths)
+    return corpus.first_posts[np.lexsort((-score, leading))]

@@ -1,18 +1,19 @@
 """Full k-means over the members of the global topics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, triu
+from scipy.sparse import csr_matrix
 
 from stream_clda.topics import kmeans
 from stream_clda.topics.kmeans import Points
 from stream_clda.topics.method import Method
 from stream_clda.topics.terms import Floats, Ints
 
-_LEAST_HALF = 2  # members
-_WHOLE = 0.6  # a cluster whose members are all this close to its centre is not tried for a split
+_RECENT = 4  # windows that decide a split
+_LEAST_TOGETHER = 2  # of those, in which both halves appear
+_WHOLE_HALF = 0.5  # the least mean cosine between a half's members
 _SPLIT_MEMBERS = 2000
 
 
@@ -20,50 +21,48 @@ _SPLIT_MEMBERS = 2000
 class Members:
     points: Points
     topics: Ints  # as they stand
-    windows: Ints
-    pinned: NDArray[np.bool_]  # in a topic that a user has edited
+    ages: Ints  # in windows
+    edited: NDArray[np.bool_]  # in a topic that a user has edited
+
+    @property
+    def clusters(self) -> Ints:
+        return np.unique(self.topics, return_inverse=True)[1]
 
 
 def with_free_count(members: Members, method: Method) -> Ints:
     """Clusters that start from the current topics, which may merge and split."""
-    clusters = np.unique(members.topics, return_inverse=True)[1]
-    settled = kmeans.settle(members.points, clusters, members.pinned)
-    changed = _merge_close(members, settled.clusters, method.merge)
-    for cluster in np.unique(changed[settled.cosines < _WHOLE]):
-        inside = np.flatnonzero(changed == cluster)
-        if not members.pinned[inside].any():
-            changed[_far_half(members, inside, method.split)] = changed.max() + 1
-    if np.array_equal(changed, settled.clusters):
+    settled = kmeans.settle(members.points, members.clusters).clusters
+    changed = _split_far(members, _merge_close(members, settled, method), method.split)
+    if np.array_equal(changed, settled):
         return changed
-    return kmeans.settle(members.points, changed, members.pinned).clusters
+    return kmeans.settle(members.points, changed).clusters
 
 
 def with_fixed_count(
     members: Members, count: int, method: Method, seed: int, start: csr_matrix | None
 ) -> Ints:
     """The best K clusters: the current ones, or those from `start` or from random samples."""
-    points = members.points
-    current = kmeans.settle(
-        points, np.unique(members.topics, return_inverse=True)[1], members.pinned
-    )
-    if members.pinned.any():
+    points, free = members.points, replace(members.points, pinned=False)
+    current = kmeans.filled(points, kmeans.settle(points, members.clusters), count)
+    if members.edited.any():
         return current.clusters
     if start is not None:
-        return kmeans.filled(points, kmeans.from_centres(points, start), count).clusters
-    current = kmeans.filled(points, current, count)
-    restarted = kmeans.filled(
-        points, kmeans.from_samples(points, count, method.restarts, seed), count
-    )
+        return kmeans.filled(free, kmeans.from_centres(free, start), count).clusters
+    restarted = kmeans.from_samples(free, count, method, seed)
     better = restarted.error < current.error * (1 - method.restart_margin)
     return (restarted if better else current).clusters
 
 
-def _merge_close(members: Members, clusters: Ints, least: float) -> Ints:
-    """Join pairs of clusters, closest first. Each joins once, so that no chain forms."""
-    centres = members.points.centres(clusters)
-    pairs = triu(centres @ centres.T, k=1, format="coo")
-    close = np.flatnonzero(pairs.data >= least)
-    taken = set(clusters[members.pinned].tolist())
+def _merge_close(members: Members, clusters: Ints, method: Method) -> Ints:
+    """Join pairs that have lately been alike, closest first. Each joins once, so no chain forms."""
+    points = members.points
+    youngest = np.full(clusters.max() + 1, members.ages.max())
+    np.minimum.at(youngest, clusters, members.ages)
+    fade = 0.5 ** (members.ages - youngest[clusters])
+    centres = replace(points, weights=points.weights * fade).centres(clusters)
+    pairs = (centres @ centres.T).tocoo()
+    close = np.flatnonzero((pairs.data >= method.merge) & (pairs.row < pairs.col))
+    taken = set(clusters[members.edited].tolist())
     renamed = np.arange(centres.shape[0])
     for pair in close[np.argsort(-pairs.data[close], kind="stable")]:
         first, second = int(pairs.row[pair]), int(pairs.col[pair])
@@ -73,27 +72,29 @@ def _merge_close(members: Members, clusters: Ints, least: float) -> Ints:
     return renamed[clusters]
 
 
-def _far_half(members: Members, inside: Ints, most: float) -> Ints:
-    """Half of a cluster, if it is far from the rest and lives beside it. Drift is no split."""
-    if not 2 * _LEAST_HALF <= len(inside) <= _SPLIT_MEMBERS:
-        return inside[:0]
-    rows = members.points.rows[inside]
-    half, cosine = _bisect((rows @ rows.T).toarray(), members.points.weights[inside])
-    together = np.intersect1d(members.windows[inside[half]], members.windows[inside[~half]])
-    return inside[half] if cosine < most and len(together) >= _LEAST_HALF else inside[:0]
+def _split_far(members: Members, clusters: Ints, most: float) -> Ints:
+    """Part two unlike halves that have lately appeared side by side. Drift is no split."""
+    clusters = clusters.copy()
+    recent = np.flatnonzero((members.ages < _RECENT) & ~np.asarray(members.points.pinned))
+    found = np.zeros((clusters.max() + 1, _RECENT), np.intp)
+    np.add.at(found, (clusters[recent], members.ages[recent]), 1)
+    branching = ((found > 1).sum(axis=1) >= _LEAST_TOGETHER) & (found.sum(axis=1) <= _SPLIT_MEMBERS)
+    for cluster in np.flatnonzero(branching):
+        inside = recent[clusters[recent] == cluster]
+        inside = inside[found[cluster, members.ages[inside]] > 1]
+        rows = members.points.rows[inside]
+        half = _far_half((rows @ rows.T).toarray(), most)
+        together = np.intersect1d(members.ages[inside[half]], members.ages[inside[~half]])
+        if len(together) >= _LEAST_TOGETHER:
+            clusters[inside[half]] = clusters.max() + 1
+    return clusters
 
 
-def _bisect(cosines: Floats, weights: Floats) -> tuple[NDArray[np.bool_], float]:
-    """Two-means from the furthest pair: one half, and the cosine between the two centres."""
+def _far_half(cosines: Floats, most: float) -> NDArray[np.bool_]:
+    """The points around one of the furthest pair, if both halves are whole and far apart."""
     first, second = np.unravel_index(cosines.argmin(), cosines.shape)
-    half, between = cosines[first] > cosines[second], 1.0
-    for _ in range(5):
-        if half.all() or not half.any():
-            return half, 1.0
-        sides = np.stack([weights * half, weights * ~half])
-        pulls = sides @ cosines
-        overlaps = pulls @ sides.T
-        lengths = np.sqrt(overlaps.diagonal())
-        between = float(overlaps[0, 1] / lengths.prod())
-        half = pulls[0] / lengths[0] > pulls[1] / lengths[1]
-    return half, between
+    half = cosines[first] > cosines[second]
+    sides = np.stack([half, ~half]).astype(np.float64)
+    sums, sizes = sides @ cosines @ sides.T, sides.sum(axis=1)
+    whole = sums.diagonal() - sizes >= _WHOLE_HALF * sizes * (sizes - 1)
+    return np.asarray(half & whole.all() & (sums[0, 1] < most * np.sqrt(sums.diagonal().prod())))

@@ -1,7 +1,7 @@
 """Topics with vocabularies of their own, as rows of one sparse matrix."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,26 +19,18 @@ def is_phrase(term: str) -> bool:
     return "_" in term
 
 
-def stack(topics: Sequence[Terms], heaviest: int | None = None) -> tuple[csr_matrix, list[str]]:
+def stack(topics: Sequence[Terms]) -> tuple[csr_matrix, list[str]]:
     """A row for each topic, with zeros for the terms that it lacks, and the columns' terms."""
-    terms = list(chain.from_iterable(islice(topic, heaviest) for topic in topics))
-    weights = chain.from_iterable(islice(topic.values(), heaviest) for topic in topics)
+    terms = list(chain.from_iterable(topics))
+    weights = chain.from_iterable(topic.values() for topic in topics)
     vocabulary = list(dict.fromkeys(terms))
     column = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    lengths = [min(len(topic), heaviest or len(topic)) for topic in topics]
     arrays = (
         np.fromiter(weights, np.float64, len(terms)),
         np.fromiter(map(column.__getitem__, terms), np.int32, len(terms)),
-        np.cumsum([0, *lengths], dtype=np.int32),
+        np.cumsum([0, *map(len, topics)], dtype=np.int32),
     )
     return csr_matrix(arrays, shape=(len(topics), len(vocabulary))), vocabulary
-
-
-def directions(topics: Sequence[Terms], heaviest: int | None = None) -> csr_matrix:
-    """Unit rows over words alone, so that phrases never change a cosine."""
-    matrix, vocabulary = stack(topics, heaviest)
-    matrix.data[np.fromiter(map(is_phrase, vocabulary), bool)[matrix.indices]] = 0
-    return unit_rows(matrix)
 
 
 def unit_rows(matrix: csr_matrix) -> csr_matrix:
@@ -63,23 +55,6 @@ def nearest(points: csr_matrix, centres: csr_matrix) -> tuple[Ints, Floats]:
     blocks = [(block.argmax(axis=1), block.max(axis=1)) for block in cosines(points, centres)]
     places, closeness = zip(*blocks, strict=True)
     return np.concatenate(places), np.concatenate(closeness)
-
-
-def summed(sums: Sequence[Sequence[tuple[float, Terms]]], keep: int) -> list[Terms]:
-    """Work out weighted sums of topics, and keep the heaviest positive terms of each."""
-    parts = list(chain.from_iterable(sums))
-    matrix, vocabulary = stack([terms for _, terms in parts])
-    weights = csr_matrix(
-        ([weight for weight, _ in parts], np.arange(len(parts)), np.cumsum([0, *map(len, sums)])),
-        shape=(len(sums), len(parts)),
-        dtype=np.float64,
-    )
-    totals, words = weights @ matrix, np.array(vocabulary, dtype=object)
-    totals.sort_indices()
-    return [
-        heaviest_terms(words[totals.indices[low:high]], totals.data[low:high], keep)
-        for low, high in zip(totals.indptr, totals.indptr[1:], strict=False)
-    ]
 
 
 def heaviest_terms(terms: NDArray[np.object_], weights: Floats, keep: int) -> Terms:

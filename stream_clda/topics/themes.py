@@ -4,36 +4,50 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
-from stream_clda.topics import kmeans
 from stream_clda.topics.identity import inherit
-from stream_clda.topics.terms import directions, nearest, unit_rows
-from topics_schema.models import Terms
+from stream_clda.topics.kmeans import Points
+from stream_clda.topics.terms import Floats, Ints, nearest, unit_rows
 
 NO_THEME = 0
 _MOST_THEMES = 20
-_TERMS = 150
-_RESTARTS = 3
-_MARGIN = 0.02  # by which new themes must beat the current ones
+_LOYALTY = 0.02  # added to the likeness of two topics that share a theme already
 
 
-def group(centroids: Sequence[Terms], themes: Sequence[int], seed: int, *, anew: bool) -> list[int]:
-    """A theme for each topic. Unless `anew`, only topics with NO_THEME move."""
-    rows = directions(centroids, _TERMS)
-    rows.data = np.sqrt(rows.data)  # related topics share their lesser words
-    points = kmeans.Points(unit_rows(rows), np.ones(len(themes)))
-    wanted = min(_MOST_THEMES, (len(themes) + 1) // 2)
-    old = np.array(themes)
-    if old.any():
-        centres = points.centres(old)[1:]
-        old = np.where(old == NO_THEME, nearest(points.rows, centres)[0] + 1, old)
-        if not anew:
-            return list(old.tolist())
-    best = kmeans.filled(points, kmeans.settle(points, old), wanted)
-    if len(set(themes) - {NO_THEME}) != wanted:
-        restarted = kmeans.from_samples(points, wanted, _RESTARTS, seed)
-        if restarted.error < best.error * (1 - _MARGIN):
-            best = restarted
-    old = np.maximum(old, 1)
+def group(topics: csr_matrix, themes: Sequence[int], *, anew: bool) -> list[int]:
+    """A theme for each row of `topics`. Unless `anew`, only those with NO_THEME move."""
+    rows, old = _by_lesser_words(topics), np.array(themes)
+    ones = np.ones(len(old))
+    wanted = min(_MOST_THEMES, (len(old) + 1) // 2)
+    if not anew and len(set(themes) - {NO_THEME}) >= wanted:
+        closest = nearest(rows, Points(rows, ones).centres(old)[1:])[0] + 1
+        known = np.where(np.isin(closest, old), closest, old.max())
+        return list(np.where(old == NO_THEME, known, old).tolist())
+    together = (old[:, None] == old) & (old != NO_THEME)
+    clusters = _agglomerate((rows @ rows.T).toarray() + _LOYALTY * together, wanted)
+    claims = np.where(old == NO_THEME, 0, ones)
     free = (number for number in count(1) if number not in old)
-    return list(inherit(old, best.clusters, points.weights, free).ids.tolist())
+    return list(inherit(old, clusters, claims, free).ids.tolist())
+
+
+def _by_lesser_words(topics: csr_matrix) -> csr_matrix:
+    """Related topics share their lesser words, and not just those that all topics have."""
+    rarity = np.log1p(topics.shape[0] / np.bincount(topics.indices)[topics.indices])
+    topics.data = np.sqrt(topics.data) * rarity
+    return unit_rows(topics)
+
+
+def _agglomerate(likeness: Floats, wanted: int) -> Ints:
+    """Ward's method: join the two groups whose union spreads least, until `wanted` are left."""
+    costs = likeness.diagonal()[:, None] + likeness.diagonal() - 2 * likeness
+    np.fill_diagonal(costs, np.inf)
+    sizes, clusters = np.ones(len(costs)), np.arange(len(costs))
+    for _ in range(len(costs) - wanted):
+        kept, gone = divmod(int(costs.argmin()), len(costs))
+        joined = (sizes + sizes[kept]) * costs[kept] + (sizes + sizes[gone]) * costs[gone]
+        sizes[kept] += sizes[gone]
+        costs[kept] = costs[:, kept] = (joined - sizes * costs[kept, gone]) / (sizes + sizes[kept])
+        costs[gone] = costs[:, gone] = np.inf
+        clusters[clusters == gone] = kept
+    return clusters
