@@ -26,6 +26,7 @@ START = parse_time("2020")
 # Few sweeps keep the set-up short. They change neither the state's size nor its shape.
 SETTINGS = ["--window", "1h", "--iterations", "20"]
 WORDS = ["beirut", "vaccine", "today", "health care", "impeachment", "trump", "census"]
+FIGURES = ["Median", "95th percentile", "Slowest"]
 ROUTES = [
     "/healthz",
     "/metrics",
@@ -52,7 +53,7 @@ ROUTES = [
 
 
 def main(shared: Path, quick: bool) -> None:
-    size, rounds = (100, 20) if quick else (1000, 40)
+    size, rounds = (100, 20) if quick else (1000, 30)
     windows = hourly_windows(shared / "data/corpora/congress_2020.jsonl.gz")
     with TemporaryDirectory() as scratch:
         posts, state = Path(scratch, "posts.jsonl"), Path(scratch, "state")
@@ -68,7 +69,7 @@ def main(shared: Path, quick: bool) -> None:
     print_table(
         f"Web routes on {size:,} windows and {size * POSTS_A_WINDOW:,} posts, in ms "
         f"({rounds} requests each; {fitted:,} more posts were fitted during the second pass)",
-        ["Route", "Median", "95th percentile", "Median, fitting", "95th percentile, fitting"],
+        ["Route", *FIGURES, *(f"{figure}, fitting" for figure in FIGURES)],
         [[f"`{name}`", *summary(resting[name]), *summary(busy[name])] for name in ROUTES],
     )
     print_table(
@@ -161,8 +162,8 @@ def first_views(url: str) -> list[float]:
     return times
 
 
-def summary(times: list[float]) -> tuple[float, float]:
-    return median(times), quantiles(times, n=20, method="inclusive")[-1]
+def summary(times: list[float]) -> list[float]:
+    return [median(times), quantiles(times, n=20, method="inclusive")[-1], max(times)]
 
 
 if __name__ == "__main__":

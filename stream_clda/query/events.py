@@ -1,6 +1,7 @@
 """Life events, as they were announced."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 
 from stream_clda.query.history import Tally
 from stream_clda.query.records import EventRow, Page, page_of
@@ -19,10 +20,11 @@ def list_events(
 ) -> Page[EventRow]:
     """Events in the order of their announcement. Hidden topics' show only when asked for."""
     if topic is None:
-        events = view.cached("events", lambda: _not_hidden(view))
+        events = _not_hidden(view)
     else:
         events = events_of(view, view.find(topic))
-    events = [event for event in events if not kinds or event.kind in kinds]
+    if kinds:
+        events = [event for event in events if event.kind in kinds]
     page = page_of(events[::-1] if newest_first else events, offset, limit)
     return Page([event_row(view, event) for event in page.items], page.total, page.next_offset)
 
@@ -63,4 +65,12 @@ def event_row(view: View, event: Event) -> EventRow:
 
 def _not_hidden(view: View) -> list[Event]:
     hidden = view.overlay.hidden
-    return [e for e in every_event(view) if not hidden or view.resolve(e.topic) not in hidden]
+    _, events = view.advanced("events", partial(_read_on, view))
+    return [e for e in events if view.resolve(e.topic) not in hidden] if hidden else events
+
+
+def _read_on(view: View, earlier: tuple[int, list[Event]] | None) -> tuple[int, list[Event]]:
+    """The events up to a decision. They are never rewritten, so only newer ones are read."""
+    sequence = view.state.sequence
+    read, events = earlier if earlier and earlier[0] <= sequence else (-1, [])
+    return sequence, [*events, *view.store.log.events.scan(read + 1, sequence + 1)]

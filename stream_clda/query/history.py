@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby, islice
+from operator import attrgetter
 
 from stream_clda.query.records import WindowRow
 from stream_clda.query.view import NotFoundError, View
@@ -48,13 +50,41 @@ def tally(view: View, memberships: Iterable[Membership]) -> Tally:
 
 
 def by_window(view: View, memberships: Iterable[Membership]) -> Iterator[Tally]:
-    for _, same in groupby(memberships, lambda membership: membership.segment.start):
-        yield tally(view, sorted(same, key=lambda membership: membership.segment))
+    return (tally(view, same) for same in _same_window(memberships))
+
+
+def _same_window(memberships: Iterable[Membership]) -> Iterator[list[Membership]]:
+    for _, same in groupby(memberships, attrgetter("segment.start")):
+        yield sorted(same, key=attrgetter("segment"))
 
 
 def history(view: View) -> list[Tally]:
     """Every window that holds a post, oldest first."""
-    return view.cached("history", lambda: list(by_window(view, view.memberships())))
+    return view.advanced("history", partial(_sum_up, view)).tallies
+
+
+@dataclass(slots=True)
+class _Sums:
+    """A history, with what it was summed from."""
+
+    tallies: list[Tally] = field(default_factory=list)
+    sources: dict[int, tuple[list[Membership], Tally]] = field(default_factory=dict)  # by start
+    resolved: dict[int, int | None] = field(default_factory=dict)
+
+
+def _sum_up(view: View, earlier: _Sums | None) -> _Sums:
+    """Sum only the windows whose members, or the topics that those lead to, have changed."""
+    earlier = earlier or _Sums()
+    sums = _Sums(resolved={each: view.resolve(each) for each in range(1, view.state.next_topic)})
+    moved = {end for each, end in earlier.resolved.items() if sums.resolved.get(each) != end}
+    for memberships in _same_window(view.memberships()):
+        start = memberships[0].segment.start
+        before, known = earlier.sources.get(start, (None, None))
+        if not known or before != memberships or None in moved or moved & known.volumes.keys():
+            known = tally(view, memberships)
+        sums.tallies.append(known)
+        sums.sources[start] = memberships, known
+    return sums
 
 
 def windows_up_to(view: View, time: int, count: int) -> list[Tally]:

@@ -65,16 +65,14 @@ def between(view: View, windows: list[Tally], start: str | None, end: str | None
 def draw(view: View, windows: list[Tally], labels: Mapping[int, str]) -> Timeline:
     """A series for each label, from the tallies' figures under the same key."""
     points = with_gaps(windows)
-    series = [
-        Series(
-            str(key),
-            label,
-            [point.share(key) if point.posts else None for point in points],
-            [point.counts.get(key, 0) if point.posts else None for point in points],
-        )
-        for key, label in labels.items()
-    ]
-    return Timeline([window_row(view, point) for point in points], series)
+    shares: list[float | None] = [0.0 if point.posts else None for point in points]
+    counts: list[int | None] = [0 if point.posts else None for point in points]
+    series = {key: Series(str(key), label, shares[:], counts[:]) for key, label in labels.items()}
+    for place, point in enumerate(points):
+        for key in point.volumes.keys() & series.keys():
+            series[key].share[place] = point.share_of(point.volumes[key])
+            series[key].posts[place] = point.counts[key]
+    return Timeline([window_row(view, point) for point in points], list(series.values()))
 
 
 def with_gaps(windows: list[Tally]) -> list[Tally]:

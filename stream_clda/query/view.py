@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from stream_clda.errors import UserError
 from stream_clda.query.cache import Value, remembered
@@ -12,6 +14,9 @@ from stream_clda.topics.edits import Overlay
 from topics_schema.decisions import GlobalTopic, Membership
 from topics_schema.models import SegmentId
 from topics_schema.posts import NO_TIME
+
+_iso = lru_cache(maxsize=1 << 14)(to_iso)  # every curve names the same windows
+_last_values: WeakKeyDictionary[Store, dict[str, Any]] = WeakKeyDictionary()
 
 
 class NotFoundError(UserError):
@@ -35,8 +40,18 @@ class View:
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         return remembered(self.store, (self._version, key), compute)
 
+    def advanced(self, key: str, advance: Callable[[Value | None], Value]) -> Value:
+        """As `cached`, for what is cheaper to work out from its value at another decision."""
+
+        def compute() -> Value:
+            last = _last_values.setdefault(self.store, {})
+            value = last[key] = advance(last.get(key))
+            return value
+
+        return self.cached(key, compute)
+
     def iso(self, time: int) -> str | None:
-        return to_iso(time, self.settings.timezone)
+        return _iso(time, self.settings.timezone)
 
     def parse(self, time: str) -> int:
         return parse_time(time, self.settings.timezone)

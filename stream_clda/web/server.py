@@ -1,5 +1,6 @@
 """Serves the web view, in this process or beside a writer."""
 
+import gc
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -62,6 +63,8 @@ def run_app(app: "FastAPI", listener: socket) -> None:
         ws="none",
         timeout_graceful_shutdown=2,
     )
+    gc.freeze()  # A long answer makes many objects, and each collection would visit FastAPI's too.
+    gc.set_threshold(100_000)
     uvicorn.Server(config).run([listener])
 
 

@@ -2,9 +2,11 @@ import shutil
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.web.story import model, served, story
+
+expect.set_options(timeout=60_000)  # a busy machine, or a first fit that has to compile
 
 
 @pytest.fixture(scope="package")

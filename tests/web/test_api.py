@@ -4,7 +4,19 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.web.story import DAYS, LONG_ID, POSTS_A_SUBJECT, VOLCANO_DAYS, cli, topic_about
+from stream_clda.engine.backend import FolderBackend
+from tests.web.story import (
+    DAYS,
+    LONG_ID,
+    POSTS_A_SUBJECT,
+    VOLCANO_DAYS,
+    cli,
+    model,
+    posts_of,
+    served,
+    topic_about,
+)
+from topics_schema.commands import Merge, Undo
 
 POSTS = POSTS_A_SUBJECT * (3 * len(DAYS) + len(VOLCANO_DAYS)) + 8
 
@@ -80,3 +92,21 @@ def test_the_writers_refusal_reaches_the_caller(own_url):
     answer = httpx.post(f"{own_url}/api/undo", timeout=60, trust_env=False)
     assert answer.status_code == 400
     assert "undo" in answer.json()["detail"]
+
+
+def test_a_running_server_agrees_with_a_new_one_as_the_state_changes(own_state, own_url):
+    def answers(url):
+        paths = ["timeline?by=topic", "events", "timeline?at=2024-03-04", "events?at=2024-03-04"]
+        return [
+            httpx.get(f"{url}/api/{path}", timeout=60, trust_env=False).json() for path in paths
+        ]
+
+    first = answers(own_url)
+    kept, merged = (int(series["id"]) for series in first[0]["series"][:2])
+    model([*posts_of(2, ["comet"]), *posts_of(11, ["garden", "comet"])], own_state)
+    grown = answers(own_url)
+    FolderBackend(own_state).send(Merge(merged, kept))
+    with served(own_state) as url:
+        assert first != grown != answers(own_url) == answers(url)
+    FolderBackend(own_state).send(Undo())
+    assert answers(own_url) == grown

@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from tests.web.story import card, model, posts_of, started
 
-PATIENT = {"timeout": 90_000}  # a first fit may have to compile
-
 
 def test_a_new_window_arrives_without_losing_the_readers_place(page, own_state, own_url):
     page.set_viewport_size({"width": 1280, "height": 400})
@@ -15,6 +13,8 @@ def test_a_new_window_arrives_without_losing_the_readers_place(page, own_state, 
     theme = page.locator(f"details.theme[data-key='{key}']")
     theme.locator("summary").click()
     page.get_by_label("Search for a word").fill("half a wor")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    place = theme.bounding_box()["y"]
     model(posts_of(11, ["garden", "football", "baking", "comet"]), own_state)
     expect(page.locator("h1")).to_have_text("11 Mar 2024")
     expect(page.locator(".card.new")).to_contain_text("comet")
@@ -23,6 +23,7 @@ def test_a_new_window_arrives_without_losing_the_readers_place(page, own_state, 
     expect(page.get_by_label("Search for a word")).to_have_value("half a wor")
     expect(page.get_by_label("Search for a word")).to_be_focused()
     assert page.evaluate("scrollY") > 0
+    assert abs(theme.bounding_box()["y"] - place) < 60  # the new theme may come before it
 
 
 def test_a_new_stream_says_what_it_waits_for_then_marks_provisional_figures(page, tmp_path):
@@ -36,9 +37,9 @@ def test_a_new_stream_says_what_it_waits_for_then_marks_provisional_figures(page
         page.goto(url)
         expect(page.locator(".blank")).to_contain_text("Waiting for the first posts")
         send(datetime.now(UTC).isoformat())
-        expect(page.locator(".blank")).to_contain_text("Posts in it so far: 360", **PATIENT)
+        expect(page.locator(".blank")).to_contain_text("Posts in it so far: 360")
         send("2004-03-01T00:00:00Z")
-        expect(card(page, "Open window")).to_contain_text("provisional", **PATIENT)
+        expect(card(page, "Open window")).to_contain_text("provisional")
         expect(card(page, "Open window")).to_contain_text("360 posts so far")
         page.goto("about:blank")
 
@@ -47,11 +48,11 @@ def test_the_demo_is_labelled_and_moves_and_its_page_outlasts_it(page, tmp_path)
     with started("demo", "--state", tmp_path / "state") as (writer, url):
         page.goto(url)
         expect(page.locator(".notice")).to_contain_text("Simulated stream")
-        expect(card(page, "Themes")).to_be_visible(**PATIENT)
-        expect(page.locator("h1")).not_to_have_text(page.locator("h1").inner_text(), **PATIENT)
+        expect(card(page, "Themes")).to_be_visible()
+        expect(page.locator("h1")).not_to_have_text(page.locator("h1").inner_text())
         assert page.faults == []
         writer.kill()
-        expect(page.locator(".pulse")).to_have_text("Reconnecting", **PATIENT)
+        expect(page.locator(".pulse")).to_have_text("Reconnecting")
         expect(card(page, "Themes")).to_be_visible()
         page.goto("about:blank")
         page.faults[:] = [fault for fault in page.faults if "net::ERR_" not in fault]

@@ -119,7 +119,7 @@ def test_a_pasted_text_gets_its_topics(page, url):
     expect(card(page, "Nothing found")).to_be_visible()
     page.get_by_label("Text").fill("Lava and ash from the crater: the volcano's eruption")
     page.get_by_text("Find its topics").click()
-    expect(card(page, "Its topics").locator("li").first).to_contain_text("volcano", timeout=60_000)
+    expect(card(page, "Its topics").locator("li").first).to_contain_text("volcano")
 
 
 def test_a_rename_stays_text_in_a_chart_and_edits_can_be_undone(page, own_url, volcano):

@@ -19,7 +19,7 @@ def test_a_range_is_replayed_compared_opened_and_deleted(page, own_url, own_stat
     form.get_by_label("Seed").fill("7")
     form.get_by_text("Start replay").click()
     expect(card(page, "Replays")).to_contain_text("Window 2d · Seed 7")
-    expect(card(page, "Replays").locator(".badge")).to_have_text("done", timeout=90_000)
+    expect(card(page, "Replays").locator(".badge")).to_have_text("done")
     page.get_by_role("link", name="Compare").click()
     expect(card(page, "Only in the live run")).to_contain_text("volcano")
     pair = card(page, "Pairs").locator("tr", has_text="football").first
