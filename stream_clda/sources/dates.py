@@ -31,7 +31,8 @@ _HOURS = {
     for width in (1, 2)
 }
 _SIXTIETHS = {f"{count:02}": count * SECOND for count in range(60)}
-_SPREADSHEET_DAYS = range(20_000, 80_000)  # counted from 1899-12-30, so 1954 to 2119
+SPREADSHEET_START = datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _LONGEST = 80
 _ORDER_FIX = "Add --date-order day-first or --date-order month-first"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -92,7 +93,7 @@ class TimeReader:
             return round(number * (SECOND if size < 1e11 else 1000 if size < 1e14 else 1))
         if int(number) in _SPREADSHEET_DAYS:
             seconds = round(number * DAY / SECOND)
-            return self._local(datetime(1899, 12, 30) + timedelta(seconds=seconds))
+            return self._local(SPREADSHEET_START + timedelta(seconds=seconds))
         if number not in range(1000, 3000):
             raise ValueError
         return self._local(datetime(int(number), 1, 1))

@@ -101,7 +101,8 @@ def _time_keys(keys: Sequence[str], option: str | None) -> tuple[list[str], str 
     times = _named(keys, _TIME) or _with_word(keys, _TIME_WORDS) or _named(keys, _LESSER_TIME)[-1:]
     dates = [key for key in times if {"date", "datum", "fecha", "day"} & set(_words(key))]
     clocks = [key for key in _with_word(keys, set(_CLOCK.split())) if key not in dates]
-    if dates and clocks:
+    whole = [key for key in times if key not in dates and key not in clocks]
+    if dates and clocks and (not whole or _named(clocks, "time")):
         return dates[:1], (_named(clocks, _CLOCK) or clocks)[0]
     return (["time"] if "time" in times else times), None
 

@@ -1,11 +1,11 @@
 """Plain posts: records that have no platform's shape, and their edits and deletes."""
 
-import re
 from collections.abc import Sequence
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
+from stream_clda.sources.clocks import with_clock
 from stream_clda.sources.dates import TimeReader
 from stream_clda.sources.fields import Fields
 from stream_clda.sources.records import AmbiguityError, Record, RecordError
@@ -13,8 +13,6 @@ from stream_clda.sources.values import as_text
 from stream_clda.times import DAY
 from topics_schema.posts import EVERY_VERSION, NO_TIME, Batch, Post, Removal
 
-_TIME_OF_DAY = re.compile(r"\s*\d\d?([:.h]\d\d(?!\d)(?![./-]\d{4})|\s*[AaPp]\.?[Mm])")
-_MIDNIGHT = re.compile(r"[T ]00:00:00$")
 REMOVED = ("[deleted]", "[removed]")
 
 
@@ -83,10 +81,12 @@ class PlainShape:
         """The time as it is written, with a separate time of day joined on."""
         fields = self._fields
         date = record[fields.times[0]] if fields.times else None
-        clock = record[fields.clock] if fields.clock else None
-        if date and isinstance(clock, str) and _TIME_OF_DAY.match(clock):
-            return f"{_MIDNIGHT.sub('', str(date).strip())} {clock.strip()}"
-        return clock if clock and self._is_time(clock) else date
+        if not fields.clock:
+            return date
+        clock = record[fields.clock]
+        if joined := with_clock(date, clock):
+            return joined
+        return clock if fields.clock.lower() == "time" and self._is_time(clock) else date
 
     def _joined_text(self, record: Record) -> str:
         values = [record[key] for key in self._fields.text if record[key] is not None]

@@ -109,7 +109,6 @@ class Mastodon:
         if step is None or not self.steps:
             await asyncio.sleep(60)
         await stream.write(b'event: update\ndata: {"id": "cut')
-        await asyncio.sleep(0.05)
         request.transport.close()
         return stream
 

@@ -105,6 +105,24 @@ def test_an_order_that_cannot_be_known_needs_an_option(saved, dates):
     assert len(batch.rejected) == dates.count("04/25/2020")
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"date": "43891", "hour": "12:00"},
+        {"Date": "2020-03-01 00:00:00", "Time": "1899-12-31 12:00:00"},
+        {"date": 43891, "time": "0.500"},
+        {"date": "1 March 2020", "time": "12 PM"},
+        {"date": "2020-03-01", "time": "2020-03-01T12:00:00Z"},
+        {"date": "2020-03-01 12:00", "read_time": 1500},
+        {"date": "2020-03-01 12:00", "video_time": "3:45"},
+        {"created_at": "2020-03-01 12:00", "date": "2020-03-01", "hour": 12},
+    ],
+)
+def test_a_date_and_a_separate_time_of_day(fields):
+    [post] = read_table([fields | {"text": "a"}]).posts
+    assert post.time == micros("2020-03-01T12:00:00Z")
+
+
 def test_columns_that_cannot_be_told_apart_need_an_option(saved):
     path = saved(table([[*row, "more words of prose"] for row in ROWS]), "posts.csv")
     with pytest.raises(UserError, match=r"no header.*--text-field"):

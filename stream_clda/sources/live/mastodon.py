@@ -45,17 +45,18 @@ class Mastodon:
             raise UserError(f"mastodon:{address} is not a feed. Write it like {_EXAMPLE}.")
         self._origin, self._local, self._tag = url.origin(), path[1] or "", path[2] or url.fragment
         self._headers = authorisation(self._origin)
-        self._seen = SeenStatuses(None)
+        self.resume(None)
         self.name = f"mastodon:{self._origin}{self._local}{self._tag and '/tags/' + self._tag}"
 
     def resume(self, position: str | None) -> None:
         self._seen = SeenStatuses(position)
+        self._has_gap = position is not None  # before the next connection
 
     async def follow(self, link: Link) -> None:
         """The stream is opened before the gap is filled, so that nothing falls between them."""
         async with link.session.get(await self._stream_url(link), headers=self._headers) as stream:
             self._check(stream)
-            resumed, link.reached = link.reached, True
+            resumed, self._has_gap, link.reached = self._has_gap, True, True
             # A dropped connection discards what is unread, so reading starts at once.
             blocks: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
             reading = asyncio.create_task(_pump(stream, blocks))
@@ -106,7 +107,7 @@ class Mastodon:
                     break
                 after, longest = page[-1]["id"], len(page)
         except NETWORK_ERRORS as error:
-            log.warning("%s: the gap cannot be filled: %s.", self.name, error or "no answer")
+            log.warning("%s: the gap cannot be filled: %s.", self.name, str(error) or "no answer")
         else:
             message = "%s: the timeline gave %d missed posts. Missed edits and deletes are lost."
             log.warning(message, self.name, link.outbox.count - before)
@@ -152,8 +153,10 @@ async def _pump(stream: aiohttp.ClientResponse, blocks: asyncio.Queue[bytes | Ex
     try:
         async for block in stream.content.iter_chunked(2**16):
             await blocks.put(block)
-    except Exception as error:
+    except TimeoutError as error:
         await blocks.put(error)
+    except Exception:  # aiohttp reports a dropped connection in several ways
+        await blocks.put(aiohttp.ClientError("the connection dropped"))
     await blocks.put(b"")
 
 
