@@ -39,20 +39,19 @@ def main(shared: Path, quick: bool) -> None:
 
 def compare(shared: Path, split: data.Split, iterations: tuple[int, ...]) -> None:
     """With no `iterations`, DTModel is left out."""
-    published = models.clda(split, _TOPICS, _TOPICS, **_AS_PUBLISHED)
     tuning = _DTM_TUNING[split.name]
     dynamic = models.dtm(split, _TOPICS, iterations, **tuning) if iterations else []
+    ours = {f"CLDA, L={local}": models.clda(split, local, _TOPICS) for local in (_TOPICS, 50)}
+    others = {"Static LDA": models.static_lda(split, _TOPICS)}
     results = {
-        "CLDA, L=20": published,
-        "CLDA, L=20, blended": models.blended(published),
-        "CLDA, L=20, sampler's defaults": models.clda(split, _TOPICS, _TOPICS),
-        "CLDA, L=50": models.clda(split, 50, _TOPICS, **_AS_PUBLISHED),
-        "Static LDA": models.static_lda(split, _TOPICS, **_AS_PUBLISHED),
+        "CLDA, L=20, as published": models.clda(split, _TOPICS, _TOPICS, **_AS_PUBLISHED),
+        **ours,
+        "CLDA, L=20, blended": models.blended(ours["CLDA, L=20"]),
+        **others,
     } | {f"DTModel, {n:,} iterations": each for n, each in zip(iterations, dynamic, strict=True)}
     _print_scores(shared, split, results)
-    others = {"Static LDA": results["Static LDA"]} | ({"DTModel": dynamic[-1]} if dynamic else {})
-    ours = {name: results[name] for name in ("CLDA, L=20", "CLDA, L=50")}
-    ours["Static LDA, another seed"] = models.static_lda(split, _TOPICS, seed=1, **_AS_PUBLISHED)
+    others |= {"DTModel": dynamic[-1]} if dynamic else {}
+    ours["Static LDA, another seed"] = models.static_lda(split, _TOPICS, seed=1)
     rows = [
         (name, other, *_similarity(ours[name], others[other])) for other in others for name in ours
     ]
@@ -62,7 +61,7 @@ def compare(shared: Path, split: data.Split, iterations: tuple[int, ...]) -> Non
 
 def race_lda_seq(shared: Path, split: data.Split, count: int) -> None:
     results = {
-        f"CLDA, L={count}": models.clda(split, count, count, **_AS_PUBLISHED),
+        f"CLDA, L={count}, as published": models.clda(split, count, count, **_AS_PUBLISHED),
         "LdaSeqModel": models.lda_seq(split, count),
     }
     _print_scores(shared, split, results)

@@ -1,4 +1,4 @@
-"""The contenders of the paper's experiments. Each runs on one thread and is timed in CPU seconds."""
+"""The contenders of the paper's experiments, each on one thread and timed in CPU seconds."""
 
 import warnings
 from dataclasses import dataclass, replace

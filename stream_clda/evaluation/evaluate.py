@@ -115,5 +115,5 @@ def _figure_notes(found: Evaluation, grid: Grid | None) -> Iterator[str]:
             f"NPMI cannot be measured: no topic has {words.LEAST_WORDS} words that are each in "
             f"{words.LEAST_POSTS} posts."
         )
-    if found.sweep and not any(trial.recommended for trial in found.sweep.global_trials):
-        yield "No value of --global-topics gave coherent topics, so none is recommended."
+    if found.sweep and not found.sweep.global_trials:
+        yield "The sweep found no global topic, so it recommends no --global-topics."

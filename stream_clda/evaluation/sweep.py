@@ -99,11 +99,11 @@ def _global_trial(
         npmi and round(npmi, DIGITS),
         round(distinct, DIGITS),
         round(near, DIGITS),
-        round(max(npmi or 0.0, 0.0) * distinct * near, DIGITS),
+        round((1 + (npmi or 0.0)) / 2 * distinct * near, DIGITS),
     )
 
 
 def _best_global(found: Sequence[GlobalTrial]) -> GlobalTrial | None:
-    """As for L. If no value gives coherent topics, none is recommended."""
+    """As for L, or None if there are no global topics."""
     best = max((trial.score for trial in found), default=0.0)
-    return next((each for each in found if best and each.score >= best * _NEAR_BEST_SCORE), None)
+    return next((each for each in found if each.score >= best * _NEAR_BEST_SCORE), None)
