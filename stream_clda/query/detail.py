@@ -33,7 +33,6 @@ def topic_detail(view: View, topic: str) -> TopicDetail:
     children = {each for each in named - absorbed if view[each].parent == topic_id}
     return TopicDetail(
         **structs.asdict(topic_row(view, topic_id, window_at(view))),
-        topic=topic_row(view, topic_id, window_at(view)),
         theme_label=theme_labels(view, [topic_id])[whole.theme],
         weights=dict(list(whole.words.items())[:WORDS_SHOWN]),
         curve=draw(view, history(view), {topic_id: view.label(topic_id)}),

@@ -19,10 +19,7 @@ def list_events(
     limit: int | None = None,
 ) -> Page[EventRow]:
     """Events in the order of their announcement. Hidden topics' show only when asked for."""
-    if topic is None:
-        events = _not_hidden(view)
-    else:
-        events = events_of(view, view.find(topic))
+    events = _not_hidden(view) if topic is None else events_of(view, view.find(topic))
     if kinds:
         events = [event for event in events if event.kind in kinds]
     page = page_of(events[::-1] if newest_first else events, offset, limit)

@@ -168,7 +168,6 @@ class WordChange(Struct, frozen=True):
 
 
 class TopicDetail(TopicRow, frozen=True):
-    topic: TopicRow
     theme_label: str
     weights: dict[str, float]  # the probability of each word shown
     curve: Timeline

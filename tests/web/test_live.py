@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.web.story import card, model, posts_of, started
 
 
-def test_a_new_window_arrives_without_losing_the_readers_place(page, own_state, own_url):
+def test_a_new_window_arrives_without_losing_the_readers_place(own_state, own_url, page):
     page.set_viewport_size({"width": 1280, "height": 400})
     page.goto(own_url)
     key = page.locator("details.theme", has_text="football").first.get_attribute("data-key")

@@ -122,7 +122,7 @@ def test_a_pasted_text_gets_its_topics(page, url):
     expect(card(page, "Its topics").locator("li").first).to_contain_text("volcano")
 
 
-def test_a_rename_stays_text_in_a_chart_and_edits_can_be_undone(page, own_url, volcano):
+def test_a_rename_stays_text_in_a_chart_and_edits_can_be_undone(own_url, volcano, page):
     page.goto(f"{own_url}/#/topic/{volcano['id']}")
     page.get_by_label("New label").fill(MARKUP)
     page.keyboard.press("Enter")

@@ -11,7 +11,7 @@ def own_client(own_url):
         yield client
 
 
-def test_a_range_is_replayed_compared_opened_and_deleted(page, own_url, own_state):
+def test_a_range_is_replayed_compared_opened_and_deleted(own_url, own_state, page):
     page.goto(f"{own_url}/#/replay")
     form = card(page, "Model again")
     form.locator("[name=end]").select_option(label="4 Mar 2024")
