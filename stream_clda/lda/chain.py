@@ -10,7 +10,7 @@ from scipy import sparse
 from stream_clda.lda.prior import new_histograms
 from stream_clda.lda.schedule import plan
 from stream_clda.lda.state import Scratch, new_scratch, new_state
-from stream_clda.lda.sweep import OPEN, Course, Work, run_sweeps
+from stream_clda.lda.sweep import Course, Work, run_sweeps
 
 _WEIGHTS_PER_CALL = 1_000_000_000  # a fraction of a second, after which Python can see Ctrl-C
 _NAP_SECONDS = 0.0002
@@ -27,33 +27,33 @@ class Chain:
         self.state = new_state(schedule, n_topics, alpha)
         self.swept = 0
         self._course = course
-        self._histograms = new_histograms(schedule.lengths, n_topics)
         parts = len(schedule.blocks)
         self._work = Work(
             schedule.steps,
             schedule.blocks,
             schedule.word_parts,
             schedule.doc_parts,
-            progress=np.zeros(3, np.int64),
+            progress=np.zeros(2, np.int64),
+            claims=np.zeros(parts, np.int64),
             totals=np.zeros(schedule.width, np.int32),
             block_totals=np.zeros((parts, schedule.width), np.int32),
             word_sums=np.zeros(len(self.state.word_topic), np.float32),
             doc_sums=np.zeros(len(self.state.doc_topic), np.float32),
+            histograms=new_histograms(schedule.lengths, n_topics),
         )
-        self._work.progress[OPEN] = parts
 
     def advance(self, sweeps: int, threads: int = 1) -> None:
         """Run the course's next sweeps."""
         width, end = self.schedule.width, min(self.swept + sweeps, len(self._course.keys))
-        own, *others = (
-            new_scratch(width) for _ in range(max(1, min(threads, len(self._work.blocks))))
-        )
+        parts = len(self._work.blocks)
+        threads = max(1, min(threads, parts))
+        own, *others = ((new_scratch(width), index * parts // threads) for index in range(threads))
         per_call = max(1, _WEIGHTS_PER_CALL // (len(self.state.topics) * (width + 64)))
-        with ThreadPoolExecutor(len(others) or 1) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             while self.swept < end:
                 stop = min(self.swept + per_call, end)
-                helpers = [pool.submit(self._sample, scratch, stop) for scratch in others]
-                self._sample(own, stop)
+                helpers = [pool.submit(self._sample, *other, stop) for other in others]
+                self._sample(*own, stop)
                 for helper in helpers:
                     helper.result()
                 self.swept = stop
@@ -77,6 +77,6 @@ class Chain:
     def _table(self, cells: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
         return cells.reshape(len(rows), -1)[rows, : self.state.n_topics]
 
-    def _sample(self, scratch: Scratch, stop: int) -> None:
-        while not run_sweeps(self.state, scratch, self._work, self._course, self._histograms, stop):
+    def _sample(self, scratch: Scratch, home: int, stop: int) -> None:
+        while not run_sweeps(self.state, scratch, self._work, self._course, home, stop):
             time.sleep(_NAP_SECONDS)

@@ -16,6 +16,7 @@ from stream_clda.lda.vectors import FLOAT, INDEX, INT, LANES, Value, generated, 
 
 _SUMS_PER_ROW = LANES * LANES
 _FLOATS_PER_CACHE_LINE = 16
+_DOCS_AHEAD = 32
 
 
 @generated
@@ -61,7 +62,7 @@ def pick_lanes(state: State, scratch: Scratch, first: Value, size: Value, key: V
     """
 
     def pick(at: Value) -> None:
-        _prefetch_words(state, first + size + at)
+        _prefetch(state, first + size + at)
         last_row = scratch.sums + at * state.width + (state.width - LANES) * LANES
         totals = transpose([last_row.vector(token * LANES) for token in range(LANES)])
         scratch.drawn[at], scratch.rests[at] = _descend(totals, _uniforms(first + at, key))
@@ -69,13 +70,16 @@ def pick_lanes(state: State, scratch: Scratch, first: Value, size: Value, key: V
     repeat(size.like(0), size, LANES, pick)
 
 
-def _prefetch_words(state: State, first: Value) -> None:
-    """Ask for the word counts of a batch of the next step."""
-    words = [state.word_topic + (state.words + first)[token] for token in range(LANES)]
+def _prefetch(state: State, first: Value) -> None:
+    """Ask for the word counts of a batch of the next step, and for two documents soon to come."""
+    counts = [state.word_topic + (state.words + first)[token] for token in range(LANES)]
+    for token in (0, LANES // 2):
+        doc = (state.docs + first)[((first >> 4) + token) & (LANES - 1)]  # each in its turn
+        counts.append(state.doc_topic + doc + state.width * _DOCS_AHEAD)
 
     def fetch(topic: Value) -> None:
-        for word in words:
-            (word + topic).prefetch()
+        for start in counts:
+            (start + topic).prefetch()
 
     repeat(first.like(0), state.width, _FLOATS_PER_CACHE_LINE, fetch)
 

@@ -22,7 +22,7 @@ BUNDLE = 4
 _LONG = 48  # tokens in a document whose bundles hide at most 1/16 of it from a draw
 _TOKENS_PER_REPEAT = 32  # a word may repeat in a step once for each so many of its tokens
 _MIN_STEPS = 32  # a step holds no more of the corpus than 1 / this
-_PARTS_FROM = ((10_000_000, 8), (200_000, 4), (20_000, 2), (0, 1))  # tokens, parts
+_PARTS_FROM = ((10_000_000, 8), (1_000_000, 4), (20_000, 2), (0, 1))  # tokens, parts
 
 
 class Schedule(NamedTuple):

@@ -108,7 +108,7 @@ class Pointer:
 
     def __add__(self, offset: Value | int) -> "Pointer":
         index = offset.cast("zext", INDEX).raw if isinstance(offset, Value) else INDEX(offset)
-        return Pointer(self.builder, self.builder.gep(self.raw, [index], inbounds=True))
+        return Pointer(self.builder, self.builder.gep(self.raw, [index]))
 
     def __getitem__(self, offset: Value | int) -> Value:
         return Value(self.builder, self.builder.load((self + offset).raw))
@@ -124,11 +124,11 @@ class Pointer:
         return Value(self.builder, self.builder.load(place, align=1))
 
     def prefetch(self) -> None:
-        """Ask for this cache line ahead of its use."""
+        """Ask for this cache line ahead of a write to it."""
         place = self.builder.bitcast(self.raw, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [place.type, INT, INT, INT])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        self.builder.call(function, [place, INT(0), INT(3), INT(1)])
+        self.builder.call(function, [place, INT(1), INT(3), INT(1)])
 
 
 def repeat(

@@ -36,7 +36,7 @@ def test_a_given_alpha_and_number_of_sweeps_are_kept():
     assert (fit.alpha.tolist(), fit.sweeps) == ([0.3] * 3, 7)
 
 
-@pytest.mark.parametrize(("documents", "length"), [(2500, 10), (2100, 100)])
+@pytest.mark.parametrize(("documents", "length"), [(2500, 10), (2100, 500)])
 def test_the_result_is_the_same_on_any_number_of_threads(documents, length):
     counts = planted(documents, length)[0]
     assert len({bits(fit_lda(counts, 20, sweeps=25, threads=n)) for n in (1, 2, 3, 16)}) == 1
