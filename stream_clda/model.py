@@ -1,6 +1,7 @@
 """The whole engine as one Python class, with polars frames out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from datetime import date
@@ -84,30 +85,33 @@ class CLDA:
     def fit(self, data: Any, *, overwrite: bool = False) -> Self:
         """Model these posts alone: a frame, dicts, a path, or a list of `Path` objects.
 
-        A named state that already holds posts is replaced only with `overwrite`.
+        It can be run again, with the same posts or more, and topics keep their ids and edits. A
+        named state that holds other posts or settings is replaced only with `overwrite`.
         """
-        return self._run(data, "replace" if overwrite or self._temporary else "refuse")
+        from stream_clda.refitting import clear_if_usable, require_no_others
+
+        with self._writer(data) as store:
+            if store.segments.last() and not store.simulated.get():
+                data = list(data) if _is_stream(data) else data
+                check = clear_if_usable if overwrite or self._temporary else require_no_others
+                check(store, self._requested, self._read, partial(_sources, data))
+            return self._add(store, data)
 
     def partial_fit(self, data: Any) -> Self:
         """Add posts. Those that the state already holds change nothing."""
-        return self._run(data, "keep")
+        with self._writer(data) as store:
+            return self._add(store, data)
 
-    def _run(self, data: Any, old_posts: Literal["keep", "replace", "refuse"]) -> Self:
+    def _writer(self, data: Any) -> Store:
+        _sources(data, self._read)  # a wrong path shows before the folder is made
+        return Store(self.state, writable=True)
+
+    def _add(self, store: Store, data: Any) -> Self:
         from stream_clda.engine.embedded import RunOptions, run_embedded
         from stream_clda.engine.startup import prepare
 
-        _sources(data, self._read)  # a wrong path shows before anything is made or replaced
-        options = RunOptions(threads=self._threads) if self._threads else RunOptions()
-        with Store(self.state, writable=True) as store:
-            if old_posts == "replace":
-                store.clear()
-            elif old_posts == "refuse" and store.segments.last() and not store.simulated.get():
-                raise UserError(
-                    f"{self.state} already holds a model. Add to it with partial_fit(data), "
-                    "replace it with fit(data, overwrite=True), or name another state."
-                )
-            sources = prepare(store, self._requested, self._read, partial(_sources, data))
-            run_embedded(store, sources, options)
+        sources = prepare(store, self._requested, self._read, partial(_sources, data))
+        run_embedded(store, sources, RunOptions(self._threads) if self._threads else RunOptions())
         return self
 
     def topics(self, at: Time = None) -> pl.DataFrame:
@@ -132,10 +136,14 @@ class CLDA:
         """Every stored post, with its leading topic."""
         return self._table("posts")
 
-    def transform(self, texts: Any) -> pl.DataFrame:
-        """A row for each text: its leading topic, then its weight in each topic, as `topic_ID`."""
+    def transform(self, texts: Any, topics: Iterable[TopicId] | None = None) -> pl.DataFrame:
+        """A row for each text: its leading topic, then its weight in each topic, as `topic_ID`.
+
+        The 200 largest topics get a column, or else those named. `other` sums the rest.
+        """
         with self._view() as view:
-            return mixture_frame(view, self._posts_of(texts))
+            names = None if topics is None else _names(topics)
+            return mixture_frame(view, self._posts_of(texts), names)
 
     def topic(self, topic: TopicId, at: Time = None) -> dict[str, Any]:
         """One topic in full, as `stream-clda topics ID --json` gives it."""
@@ -155,17 +163,17 @@ class CLDA:
             return export(view, Path(folder), format)
 
     def rename(self, topic: TopicId, label: str) -> None:
-        self._send(Rename(int(topic), label))
+        self._send(Rename(_number(topic), label))
 
     def hide(self, topic: TopicId, hidden: bool = True) -> None:
-        self._send(Hide(int(topic), hidden))
+        self._send(Hide(_number(topic), hidden))
 
     def merge(self, topic: TopicId, into: TopicId) -> None:
-        self._send(Merge(int(topic), int(into)))
+        self._send(Merge(_number(topic), _number(into)))
 
-    def undo(self) -> None:
-        """Take back the last rename, hide or merge."""
-        self._send(Undo())
+    def undo(self, topic: TopicId | None = None) -> None:
+        """Take back the last rename, hide or merge, or one topic's last."""
+        self._send(Undo(None if topic is None else _number(topic)))
 
     def recluster(self, *, everything: bool = False) -> None:
         self._send(Recluster(everything))
@@ -175,7 +183,7 @@ class CLDA:
     ) -> "Figure":
         """Shares over time, of these topics or else of the `top` largest."""
         with self._view() as view:
-            names = list(map(str, topics))
+            names = _names(topics)
             return plots.shares(timeline(view, by, topics=names, limit=len(names) or top))
 
     def plot_topic(self, topic: TopicId) -> "Figure":
@@ -198,14 +206,33 @@ class CLDA:
             return tables.frame(view, name)
 
     def _send(self, command: TopicCommand) -> None:
+        self._require_state()
         FolderBackend(self.state).send(command)
+
+    def _require_state(self) -> None:
+        if not Database.exists(self.state):
+            raise UserError("This model has no posts yet. Call fit(data) first.")
 
     @contextmanager
     def _view(self, at: Time = None) -> Iterator[View]:
-        if not Database.exists(self.state):
-            raise UserError("This model has no posts yet. Call fit(data) first.")
+        self._require_state()
         with Store(self.state) as store:
             yield View(store, None if at is None else parse_time(str(at), store.settings.timezone))
+
+
+def _names(topics: Iterable[TopicId] | TopicId) -> list[str]:
+    return [str(topics)] if isinstance(topics, str | int) else list(map(str, topics))
+
+
+def _number(topic: TopicId) -> int:
+    if not re.fullmatch(r"[0-9]{1,15}", str(topic)):
+        raise UserError(f"{topic!r} is not a topic's id. topics() lists them.")
+    return int(topic)
+
+
+def _is_stream(data: Any) -> bool:
+    """Whether reading may use it up, as with a generator."""
+    return isinstance(data, Iterable) and not isinstance(data, Collection)
 
 
 def _sources(data: Any, options: ReadOptions) -> Sequence[Source]:

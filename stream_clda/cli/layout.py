@@ -1,19 +1,20 @@
 """Tables and JSON on standard output, where users' text can do nothing to a terminal."""
 
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from msgspec import to_builtins
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.cells import cell_len
 
 from stream_clda.cli.terminal import harmless
 
-_PIPE_WIDTH = 400
+_GAP = "  "
+_UNWRAPPED = 20  # a column is never narrowed below this
 _FIGURES = {"ID", "Share", "Posts", "Topic", "Weight"}
-_PROSE = {"Words", "Label", "Text", "Reason", "Evidence"}
 _BARS = " ▁▂▃▄▅▆▇█"
 # How much of an ISO time names a window of each unit.
 _NAME_LENGTHS = {"y": 4, "mo": 7, "w": 10, "d": 10, "h": 16, "m": 16, "s": 19}
@@ -31,18 +32,34 @@ def print_line(text: str = "") -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    columns = (
-        Column(name, justify="right" if name in _FIGURES else "left", no_wrap=name not in _PROSE)
-        for name in header
-    )
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(one_line(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, color_system=None)
-    with console.capture() as captured:
-        console.print(table)
-    for line in captured.get().splitlines():
-        print_line(line.rstrip())
+    """On a terminal, the widest columns wrap to fit. rich's tables are too slow for this."""
+    cells = [list(header), *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    if sys.stdout.isatty():
+        _narrow(widths, shutil.get_terminal_size().columns)
+    for row in cells:
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            print_line(_GAP.join(map(_padded, parts, widths, header)).rstrip())
+
+
+def _narrow(widths: list[int], room: int) -> None:
+    while sum(widths) + len(_GAP) * (len(widths) - 1) > room and max(widths) > _UNWRAPPED:
+        widths[widths.index(max(widths))] -= 1
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    """A character may be two columns wide."""
+    length, count = cell_len(cell), width
+    lines = [cell]
+    while length > width and count:
+        lines = textwrap.wrap(cell, count)
+        length, count = max(map(cell_len, lines)), count - 1
+    return lines
+
+
+def _padded(cell: str, width: int, name: str) -> str:
+    padding = " " * (width - cell_len(cell))
+    return padding + cell if name in _FIGURES else cell + padding
 
 
 def print_json(value: object) -> None:

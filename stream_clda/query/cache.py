@@ -17,6 +17,7 @@ _by_store: WeakKeyDictionary[Store, OrderedDict[Hashable, Any]] = WeakKeyDiction
 
 def remembered(store: Store, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Threads share the values, so none may be changed. None may hold a post's text either."""
+    key = store.generation.get(), key  # a cleared state counts its decisions from 1 again
     with _lock:
         values = _by_store.setdefault(store, OrderedDict())
         if key in values:

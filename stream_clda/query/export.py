@@ -11,7 +11,7 @@ from stream_clda.errors import UserError
 from stream_clda.query.tables import TABLES, frames
 from stream_clda.query.view import View
 
-_FORMULA = r"^[=+\-@\t\r]"
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 _NUMBER = r"^-?[0-9]+(\.[0-9]+)?$"
 _ROW_GROUP = 50_000
 
@@ -52,8 +52,9 @@ def _stay_text(name: str) -> pl.Expr:
 
 
 def _with_text_times(view: View, name: str) -> Iterator[pl.DataFrame]:
-    text = cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.6f%:z")
-    short = text.str.replace(".000000", "", literal=True).str.replace("+00:00", "Z", literal=True)
+    """As `times.to_iso` writes them. Before standard time, an offset has seconds."""
+    text = cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.6f%::z").str.strip_suffix(":00")
+    short = text.str.replace(".000000", "", literal=True).str.replace(r"\+00:00$", "Z")
     return (part.with_columns(short) for part in frames(view, name))
 
 

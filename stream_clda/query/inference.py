@@ -2,18 +2,25 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from stream_clda.errors import UserError
-from stream_clda.query.records import Mixture
-from stream_clda.query.topics import ranked_links
+from stream_clda.query.records import Mixture, TopicLink
 from stream_clda.query.view import View
 from stream_clda.sources.source import Source
-from topics_schema.decisions import Centroid
 from topics_schema.posts import NO_TIME, Post
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from stream_clda.query.mixer import Mixer
 
 logger = logging.getLogger(__name__)
 
-_LEAST_WEIGHT = 0.01
+_WEIGHT_DIGITS = 6
+_BLOCK_CELLS = 4_000_000
+_CELLS_A_CHARACTER = 3
 _MOST_WARNINGS = 10
 
 
@@ -41,38 +48,49 @@ def posts_to_infer(sources: Iterable[Source]) -> Iterator[list[Post]]:
 
 
 def infer_posts(view: View, posts: Sequence[Post]) -> list[Mixture]:
-    """Topics that weigh under 1% in a post are left out."""
-    topic_ids, rows = topic_weights(view, posts)
-    mixtures = []
-    for post, row in zip(posts, rows, strict=True):
-        heavy = [pair for pair in zip(topic_ids, row, strict=True) if pair[1] >= _LEAST_WEIGHT]
-        links = ranked_links(view, heavy)
-        mixtures.append(Mixture(post.id, post.text, links[0].id if links else None, links))
-    return mixtures
+    return [mixture for block in blocks(view, posts) for mixture in _mixtures(view, block)]
 
 
-def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], list[list[float]]]:
-    """The merger's topics, dormant ones too, and a row of their weights for each post."""
-    from stream_clda.topics.mixture import mixtures
-
-    centroids = view.cached("centroids", lambda: _centroids(view))
-    if not centroids or not posts:
-        return [], [[] for _ in posts]
-    topic_ids, weights = mixtures(
-        [post.text for post in posts],
-        [post.lang for post in posts],
-        {topic_id: centroid.terms for topic_id, centroid in centroids.items()},
-        {topic_id: centroid.activity.volume for topic_id, centroid in centroids.items()},
-        view.settings.stop_words,
-    )
-    return list(topic_ids), weights.tolist()
+def blocks(view: View, posts: Sequence[Post]) -> Iterator[Sequence[Post]]:
+    """Runs of posts that `topic_weights` takes in bounded memory."""
+    first = cells = 0
+    for end, post in enumerate(posts, 1):
+        cells += view.state.next_topic + _CELLS_A_CHARACTER * len(post.text)
+        if cells >= _BLOCK_CELLS or end == len(posts):
+            yield posts[first:end]
+            first, cells = end, 0
 
 
-def _centroids(view: View) -> dict[int, Centroid]:
-    lasting = (
-        topic_id
-        for topic_id in range(1, view.state.next_topic)
-        if view.visible(topic_id) and view[topic_id].successor is None
-    )
-    found = {topic_id: view.store.log.centroids.get(topic_id) for topic_id in lasting}
-    return {topic_id: each for topic_id, each in found.items() if each and each.terms}
+def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], "NDArray[np.float32]"]:
+    """The visible topics, dormant ones too, and the posts' weights in them: (posts, topics).
+
+    A row falls short of 1 by what hidden topics take, and is zeros if no word is known.
+    """
+    mixer = view.cached("mixer", lambda: _mixer(view))
+    return mixer.topic_ids, mixer.weights(posts)
+
+
+def _mixer(view: View) -> "Mixer":
+    """Hidden topics take part, or their texts would be forced on other topics."""
+    from stream_clda.query.mixer import Mixer
+
+    ids = range(1, view.state.next_topic)
+    lasting = [each for each in ids if view.resolve(each) and view[each].successor is None]
+    found = {each: view.store.log.centroids.get(each) for each in lasting}
+    centroids = {each: centroid for each, centroid in found.items() if centroid and centroid.terms}
+    owners = list(map(view.visible, centroids))
+    return Mixer(list(centroids.values()), owners, view.settings.stop_words)
+
+
+def _mixtures(view: View, posts: Sequence[Post]) -> Iterator[Mixture]:
+    topic_ids, weights = topic_weights(view, posts)
+    rows, columns = weights.nonzero()
+    found: list[list[TopicLink]] = [[] for _ in posts]
+    for row, column, weight in zip(
+        rows.tolist(), columns.tolist(), weights[rows, columns].tolist(), strict=True
+    ):
+        topic_id, weight = topic_ids[column], round(weight, _WEIGHT_DIGITS)
+        found[row].append(TopicLink(str(topic_id), view.label(topic_id), weight))
+    for post, links in zip(posts, found, strict=True):
+        links.sort(key=lambda link: -link.weight)
+        yield Mixture(post.id, post.text, links[0].id if links else None, links)

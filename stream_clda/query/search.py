@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from stream_clda.errors import UserError
 from stream_clda.query.history import Tally, history
 from stream_clda.query.posts import Repeats, chosen_windows, collapse, post_page, segments_of
 from stream_clda.query.records import SearchResult, TopicLink
+from stream_clda.query.search_words import words_of
 from stream_clda.query.timeline import draw
 from stream_clda.query.topics import ranked_links
 from stream_clda.query.view import View
-from stream_clda.text.spans import word_spans
 from topics_schema.models import SegmentId
 
-MOST_WORDS = 8
 _TOPICS = 10
 
 Hits = dict[SegmentId, list[int]]  # places in each segment
@@ -29,10 +27,9 @@ def search(
     limit: int = 20,
 ) -> SearchResult:
     """Posts that use all of the query's words. `window` and `group` narrow all but the curve."""
-    words = sorted({word for _, _, word in word_spans(query.replace("_", " "))})
-    if len(words) > MOST_WORDS:
-        raise UserError(f"A search takes up to {MOST_WORDS} words. For a whole text, use infer.")
-    everywhere = _find(view, words)
+    every_segment = segments_of(history(view), None)
+    words = words_of(view, query, every_segment)
+    everywhere = _find(view, words, every_segment)
     segments = segments_of(chosen_windows(view, window), group)
     hits = {segment: everywhere[segment] for segment in segments if segment in everywhere}
     total = sum(map(len, hits.values()))
@@ -46,9 +43,8 @@ def search(
     )
 
 
-def _find(view: View, words: list[str]) -> Hits:
-    segments = segments_of(history(view), None) if words else []
-    return {segment: found for segment in segments if (found := _places(view, segment, words))}
+def _find(view: View, words: list[str], segments: list[SegmentId]) -> Hits:
+    return {each: found for each in segments if words and (found := _places(view, each, words))}
 
 
 def _places(view: View, segment: SegmentId, words: list[str]) -> list[int]:

@@ -1,7 +1,9 @@
 """The tables of exports and of the Python class, as data frames in a fixed order."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
+from struct import iter_unpack
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,10 +16,11 @@ from stream_clda.query.themes import theme_labels
 from stream_clda.query.topics import list_topics, whole_topic
 from stream_clda.query.view import NotFoundError, View, id_text, segment_name
 from stream_clda.store.archive import post_keys
-from topics_schema.models import POST_KEY_SIZE, SegmentId
+from topics_schema.models import NO_LOCAL_TOPIC, POST_KEY_SIZE, Assignments, SegmentId
 from topics_schema.posts import NO_TIME
 
 Row = tuple[Any, ...]
+Columns = tuple[Sequence[Any], ...]
 
 _FRAME_ROWS = 10_000
 _TIMES = {"time", "start", "end", "first_seen", "last_seen", "peak"}
@@ -72,66 +75,80 @@ def _events(view: View) -> Iterator[Row]:
         yield event.time, row.kind, *named, " ".join(row.words), evidence
 
 
-def _posts(view: View) -> Iterator[Row]:
+def _posts(view: View) -> Iterator[Columns]:
     for segment in view.store.segments.scan():
-        posts = view.store.archive.posts(segment.id)
-        posts.sort(key=lambda post: (post.time, post.id, post.text))
-        name, leading = segment_name(view, segment.id), _leading_topics(view, segment.id)
-        for post, key in zip(posts, post_keys(posts), strict=True):
-            topic, weight = leading.get(key, (None, None))
-            yield post.id, post.time, name, topic, weight, post.text
-
-
-def _leading_topics(view: View, segment: SegmentId) -> dict[bytes, tuple[str, float]]:
-    """The global topic and its weight, by post key, for the posts that have one."""
-    assignments = view.store.assignments.get(segment)
-    if assignments is None:
-        return {}
-    owners, keys = dict(enumerate(map(id_text, view.owners(segment)))), assignments.keys
-    firsts = range(0, len(keys), POST_KEY_SIZE)
-    return {
-        keys[first : first + POST_KEY_SIZE]: (owner, percent / 100)
-        for first, local, percent in zip(
-            firsts, assignments.local, assignments.percent, strict=True
+        posts = sorted(view.store.archive.posts(segment.id), key=attrgetter("time", "id", "text"))
+        yield (
+            [post.id for post in posts],
+            [post.time for post in posts],
+            [segment_name(view, segment.id)] * len(posts),
+            *_leading_topics(view, segment.id, post_keys(posts)),
+            [post.text for post in posts],
         )
-        if (owner := owners.get(local))
-    }
+
+
+def _leading_topics(view: View, segment: SegmentId, keys: list[bytes]) -> Columns:
+    """Each post's global topic and its weight. Posts may have come or gone since the fit."""
+    fit = view.store.assignments.get(segment) or Assignments(b"", [], [], [])
+    local, percent = fit.local, fit.percent
+    if fit.keys != b"".join(keys):
+        places = {key: n for n, (key,) in enumerate(iter_unpack(f"{POST_KEY_SIZE}s", fit.keys))}
+        local = [local[places[key]] if key in places else NO_LOCAL_TOPIC for key in keys]
+        percent = [percent[places[key]] if key in places else 0 for key in keys]
+    topics = list(map(dict(enumerate(map(id_text, view.owners(segment)))).get, local))
+    return topics, [n / 100 if topic else None for topic, n in zip(topics, percent, strict=True)]
+
+
+def _by_column(rows: Callable[[View], Iterator[Row]]) -> Callable[[View], Iterator[Columns]]:
+    def parts(view: View) -> Iterator[Columns]:
+        remaining = rows(view)
+        while part := list(islice(remaining, _FRAME_ROWS)):
+            yield tuple(zip(*part, strict=True))
+
+    return parts
 
 
 class _Table(NamedTuple):
-    rows: Callable[[View], Iterable[Row]]
+    parts: Callable[[View], Iterator[Columns]]
     columns: str
 
 
 TABLES = {
-    "segments": _Table(_segments, "segment start end group posts tokens empty"),
-    "local_topics": _Table(_local_topics, "segment local topic share words posts"),
+    "segments": _Table(_by_column(_segments), "segment start end group posts tokens empty"),
+    "local_topics": _Table(_by_column(_local_topics), "segment local topic share words posts"),
     "global_topics": _Table(
-        _global_topics,
+        _by_column(_global_topics),
         "topic label theme state first_seen last_seen posts words peak share theme_label hidden",
     ),
-    "prevalence": _Table(_prevalence, "segment start topic share posts group"),
-    "events": _Table(_events, "time kind topic related current_topic label words evidence"),
+    "prevalence": _Table(_by_column(_prevalence), "segment start topic share posts group"),
+    "events": _Table(
+        _by_column(_events), "time kind topic related current_topic label words evidence"
+    ),
     "posts": _Table(_posts, "id time segment topic weight text"),
 }
 
 
 def frames(view: View, name: str) -> Iterator[pl.DataFrame]:
-    """A table in parts of bounded length. An empty table is one empty frame."""
+    """A table in parts, none much longer than a segment. An empty table is one empty frame."""
     if name not in TABLES:
         raise NotFoundError(f"There is no table {name!r}. They are: {', '.join(TABLES)}.")
-    rows, columns = iter(TABLES[name].rows(view)), TABLES[name].columns.split()
-    yield _frame(view, columns, list(islice(rows, _FRAME_ROWS)))
-    while part := list(islice(rows, _FRAME_ROWS)):
-        yield _frame(view, columns, part)
+    table = TABLES[name]
+    columns: dict[str, list[Any]] = {column: [] for column in table.columns.split()}
+    for part in table.parts(view):
+        if len(next(iter(columns.values()))) >= _FRAME_ROWS:
+            yield _frame(view, columns)
+            columns = {column: [] for column in columns}
+        for values, more in zip(columns.values(), part, strict=True):
+            values += more
+    yield _frame(view, columns)
 
 
 def frame(view: View, name: str) -> pl.DataFrame:
     return pl.concat(frames(view, name))
 
 
-def _frame(view: View, columns: list[str], rows: list[Row]) -> pl.DataFrame:
+def _frame(view: View, columns: dict[str, list[Any]]) -> pl.DataFrame:
     schema = {column: _TYPES.get(column, pl.String) for column in columns}
     micros = pl.col(_TIMES.intersection(columns)).replace(NO_TIME, None)
     times = micros.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(view.settings.timezone)
-    return pl.DataFrame(rows, schema, orient="row").with_columns(times)
+    return pl.DataFrame(columns, schema).with_columns(times)
