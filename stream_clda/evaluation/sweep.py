@@ -40,14 +40,20 @@ def sweep(trials: Trials, grid: Grid) -> Sweep:
     settings = structs.replace(trials.settings, local_topics=local.local_topics)
     global_trials = _try_global(trials, settings, sorted(set(grid.global_topics)))
     chosen = _best_global(global_trials)
-    options = ["--local-topics", spelled(local.local_topics)]
-    if chosen:
-        options += ["--global-topics", spelled(chosen.global_topics)]
     return Sweep(
         [structs.replace(each, recommended=each is local) for each in local_trials],
         [structs.replace(each, recommended=each is chosen) for each in global_trials],
-        options,
+        _options(local, chosen, settings),
     )
+
+
+def _options(local: LocalTrial, chosen: GlobalTrial | None, settings: ModelSettings) -> list[str]:
+    options = ["--local-topics", spelled(local.local_topics)]
+    if chosen:
+        options += ["--global-topics", spelled(chosen.global_topics)]
+    if chosen and settings.kmeans_start == "lda":  # the trials start from samples
+        options += ["--kmeans-start", "samples"]
+    return options
 
 
 def _around(automatic: float) -> list[int]:

@@ -63,6 +63,13 @@ def test_a_sweep_finds_the_planted_numbers_and_replay_takes_its_advice(state, tm
     assert len(cli_json("topics", "--state", tmp_path / "new")) == 4
 
 
+def test_the_advice_suits_a_state_whose_start_needs_a_fixed_number(tmp_path):
+    state = model(tmp_path / "state", posts_on(0), "--global-topics", "2", "--kmeans-start", "lda")
+    options = evaluated(state, "--try-local", "3", "--try-global", "1")["sweep"]["options"]
+    cli("replay", "--state", state, "--into", tmp_path / "new", *options)
+    assert cli_json("status", "--state", tmp_path / "new")["settings"]["global_topics"] is None
+
+
 def test_a_sweep_picks_its_own_values(state):
     text = cli("evaluate", "--state", state, "--sweep")
     assert text.count("recommended") == 2
