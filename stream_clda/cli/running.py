@@ -135,7 +135,7 @@ def _model(
             from stream_clda.web.server import serve_in_background
 
             backend = FolderBackend(store.folder)
-            page = serve_in_background(backend, address.host, address.port, simulated=simulated)
+            page = serve_in_background(backend, address.host, address.port)
             say(f"The web view is at {beside.enter_context(page)}")
         if runtime.webhook:
             from stream_clda.webhook import delivering

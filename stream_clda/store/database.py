@@ -30,6 +30,7 @@ class Database:
         self.rollbacks = 0
         self._staged: dict[bytes, bytes | None] = {}
         self._depth = 0
+        self._journal: Path | None = None  # the oldest write-ahead log when a reader opened
         with ExitStack() as resources, self._explaining_failure():
             self._db: Any = self._lead(resources) if writable else self._follow(resources)
             self._resources = resources.pop_all()
@@ -53,12 +54,20 @@ class Database:
         return self._open(rocksdict.AccessType.read_write())
 
     def _follow(self, resources: ExitStack) -> rocksdict.Rdict:
-        scratch = resources.enter_context(TemporaryDirectory(prefix="stream-clda-"))
+        self._scratch = resources.enter_context(TemporaryDirectory(prefix="stream-clda-"))
         for _ in range(_OPEN_ATTEMPTS - 1):
             with suppress(Exception):  # the writer can drop a file that we were about to open
-                return self._open(rocksdict.AccessType.secondary(scratch))
+                follower = self._open_follower()
+                if self._journal == self._oldest_journal():
+                    return follower
             time.sleep(0.05)
-        return self._open(rocksdict.AccessType.secondary(scratch))
+        return self._open_follower()
+
+    def _open_follower(self) -> rocksdict.Rdict:
+        journal = self._oldest_journal()
+        follower = self._open(rocksdict.AccessType.secondary(self._scratch))
+        self._journal = journal
+        return follower
 
     def _open(self, access: rocksdict.AccessType) -> rocksdict.Rdict:
         # Without naming the column family, rocksdict prefers its saved options to these.
@@ -132,6 +141,13 @@ class Database:
         if not self.writable:
             with suppress(Exception):  # as when opening; the next look sees it
                 self._db.try_catch_up_with_primary()
+                # The writer drops a journal when it flushes. What we had read of it would hide
+                # the newer values until the next write, which may never come, so start afresh.
+                if self._journal != self._oldest_journal():
+                    self._db = self._open_follower()
+
+    def _oldest_journal(self) -> Path | None:
+        return min((self.folder / "db").glob("*.log"), default=None)
 
     @property
     def version(self) -> int:

@@ -18,7 +18,7 @@ class DecisionLog:
         self.memberships: Table[Membership] = Table(database, b"M", Membership)
         self.topics: Table[GlobalTopic] = Table(database, b"T", GlobalTopic, remember=1024)
         self.centroids: Table[Centroid] = Table(database, b"C", Centroid, remember=1024)
-        self.bases: Table[Centroid] = Table(database, b"B", Centroid)
+        self.bases: Table[Centroid] = Table(database, b"B", Centroid, remember=1024)
         self.events: Table[Event] = Table(database, b"E", Event)  # by (sequence, number)
         self._topic_events: Table[Event] = Table(database, b"e", Event)
         self._state: Table[MergerState] = Table(database, b"D", MergerState, remember=1)

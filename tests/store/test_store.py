@@ -53,3 +53,15 @@ def test_a_state_of_a_later_format_is_refused(tmp_path):
     for writable in (False, True):
         with pytest.raises(UserError, match="Upgrade stream-clda"):
             Store(tmp_path, writable=writable)
+
+
+def test_a_reader_sees_what_a_writer_saved_just_before_it_closed(tmp_path):
+    with Store(tmp_path, writable=True) as writer:
+        with writer.transaction():
+            writer.positions.put("file", "10")
+        reader = Store(tmp_path)
+        with writer.transaction():
+            writer.positions.put("file", "20")
+    with reader:
+        reader.database.catch_up()
+        assert reader.positions.get("file") == "20"
