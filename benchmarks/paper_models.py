@@ -31,7 +31,7 @@ def clda(split: Split, local: int, count: int, **sampler) -> Result:
     fits = [fit_lda(part, local, beta=PAPER.beta, **sampler).topic_word for part in split.training]
     rows = unit_rows(sparse.csr_matrix(np.vstack(fits), dtype=np.float64))
     points = Points(rows, np.ones(rows.shape[0]))
-    clusters = from_samples(points, count, PAPER.restarts, seed=0).clusters
+    clusters = from_samples(points, count, PAPER, seed=0).clusters
     centres = points.centres(clusters).toarray()
     topics = [fit + PAPER.beta for fit in fits]
     return Result(process_time() - started, topics, centres, clusters.reshape(len(fits), local))

@@ -29,7 +29,7 @@ Places = NDArray[np.uint32]
 class _Search(NamedTuple):
     starts: Places  # document d uses words[starts[d]:starts[d + 1]]
     words: Places
-    word_starts: Places  # and likewise the documents of a word
+    word_starts: NDArray[np.int64]  # and likewise the documents of a word
     documents: Places
     odds: Floats  # (words,): _OWN_PART's odds, over the word's probability in the segment
     uses: Floats  # (words,): working space
@@ -48,9 +48,11 @@ def anchor_groups(counts: csr_matrix, wanted: int, most: int) -> tuple[Ints, int
     frequencies = np.diff(by_word.indptr)
     commonest = np.argsort(-frequencies, kind="stable")[:_CANDIDATES]
     candidates = commonest[frequencies[commonest] >= _FEWEST_DOCUMENTS]
-    places = present.indptr, present.indices, by_word.indptr, by_word.indices
     search = _Search(
-        *(array.astype(np.uint32) for array in places),
+        starts=present.indptr.astype(np.uint32),
+        words=present.indices.astype(np.uint32),
+        word_starts=by_word.indptr.astype(np.int64),
+        documents=by_word.indices.astype(np.uint32),
         odds=_OWN_PART / (1 - _OWN_PART) * present.nnz / np.maximum(frequencies, 1),
         uses=np.zeros(len(frequencies)),
         lifts=np.zeros(len(frequencies)),
@@ -81,7 +83,7 @@ def _salient(counts: csr_matrix) -> csr_matrix:
 @subroutine
 def _learn(search: _Search, anchor: int, stride: int) -> None:
     """Fill `lifts` from the anchor's documents. A word's use in a document is left out for it."""
-    low, high = np.int64(search.word_starts[anchor]), np.int64(search.word_starts[anchor + 1])
+    low, high = search.word_starts[anchor], search.word_starts[anchor + 1]
     total = 0.0
     for at in range(low, high, stride):
         document = search.documents[at]
@@ -109,7 +111,7 @@ def _gain(search: _Search, document: int) -> float:
 @subroutine
 def _worth(search: _Search, anchor: int, group: int) -> float:
     """What the anchor would add. Given a group, it also takes the documents that it suits best."""
-    low, high = np.int64(search.word_starts[anchor]), np.int64(search.word_starts[anchor + 1])
+    low, high = search.word_starts[anchor], search.word_starts[anchor + 1]
     stride = (high - low - 1) // _SAMPLE + 1 if group == NO_GROUP else 1
     _learn(search, anchor, stride)
     added, gaining = 0.0, 0

@@ -45,9 +45,8 @@ class Corpus:
 
     def _topics(self, stretch: int, posts_per_topic: int) -> int:
         by_size = round(0.8 * float(self.counts.data.sum()) ** (1 / 3))
-        return max(
-            1, min(stretch * min(by_size, _MOST_TOPICS), len(self.copies) // posts_per_topic)
-        )
+        by_posts = len(self.copies) // posts_per_topic
+        return max(1, min(stretch * by_size, stretch * _MOST_TOPICS, by_posts))
 
 
 def corpus_of(tokens: Tokens, counts: csr_matrix, method: Method) -> Corpus:

@@ -19,11 +19,7 @@ def shown_words(terms: Terms, usage: Mapping[str, float], relevance: float) -> l
     """
     candidates = dict(islice(terms.items(), CANDIDATES))
     power = relevance - 1
-    score = {
-        word: weight * usage[word] ** power
-        for word, weight in candidates.items()
-        if "_" not in word
-    }
+    score = {w: weight * usage[w] ** power for w, weight in candidates.items() if "_" not in w}
     phrases = _phrases_by_word(candidates)
     shown: list[str] = []
     covered: set[str] = set()

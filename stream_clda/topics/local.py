@@ -65,7 +65,8 @@ def _support(doc_topic: NDArray[np.float32], lengths: Floats, copies: Ints) -> F
     """How many documents are about each topic. One counts again each time that its posts double."""
     needed = np.minimum(_TELLING_SHARE * lengths, _TELLING_TOKENS).astype(np.float32)
     documents, topics = np.nonzero(doc_topic >= needed[:, None])
-    return np.bincount(topics, 1 + np.log2(copies[documents]), doc_topic.shape[1])
+    counted = np.bincount(topics, 1 + np.log2(copies[documents]), doc_topic.shape[1])
+    return counted.astype(np.float64)
 
 
 def _terms(
