@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from datetime import date
 from functools import partial
 from os import PathLike, fspath
@@ -88,12 +88,13 @@ class CLDA:
         It can be run again, with the same posts or more, and topics keep their ids and edits. A
         named state that holds other posts or settings is replaced only with `overwrite`.
         """
-        from stream_clda.refitting import clear_if_usable, require_no_others
+        from stream_clda.refitting import clear_if_usable, has_words, require_no_others
 
         with self._writer(data) as store:
             if store.segments.last() and not store.simulated.get():
                 data = list(data) if _is_stream(data) else data
-                check = clear_if_usable if overwrite or self._temporary else require_no_others
+                replacing = overwrite or self._temporary or not has_words(store)
+                check = clear_if_usable if replacing else require_no_others
                 check(store, self._requested, self._read, partial(_sources, data))
             return self._add(store, data)
 
@@ -182,6 +183,8 @@ class CLDA:
         self, topics: Iterable[TopicId] = (), by: Literal["topic", "theme"] = "topic", top: int = 12
     ) -> "Figure":
         """Shares over time, of these topics or else of the `top` largest."""
+        if by not in ("topic", "theme"):
+            raise UserError(f'by cannot be {by!r}. Give "topic" or "theme".')
         with self._view() as view:
             names = _names(topics)
             return plots.shares(timeline(view, by, topics=names, limit=len(names) or top))
@@ -199,7 +202,7 @@ class CLDA:
             texts = texts if isinstance(texts, Mapping) else list(texts)
         if isinstance(texts, list) and not any(isinstance(t, Mapping | PathLike) for t in texts):
             return [inference.as_posts(text if isinstance(text, str) else "" for text in texts)]
-        return inference.posts_to_infer(_sources(texts, replace(self._read, time_required=False)))
+        return inference.posts_to_infer(_sources(texts, inference.timeless(self._read)))
 
     def _table(self, name: str, at: Time = None) -> pl.DataFrame:
         with self._view(at) as view:

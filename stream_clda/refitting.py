@@ -17,6 +17,11 @@ from topics_schema.posts import Batch
 _OTHER_WAYS = "To start afresh, call fit(data, overwrite=True), or name another state."
 
 
+def has_words(store: Store) -> bool:
+    """A first try with the wrong text field can leave only empty posts."""
+    return any(segment.posts > segment.empty for segment in store.segments.scan())
+
+
 def clear_if_usable(store: Store, requested: Requested, read: ReadOptions, opener: Opener) -> None:
     """All of the data is read first, as its last row can still make it fail."""
     settings = resolve(requested)
@@ -44,7 +49,7 @@ def require_no_others(
         shared.update(compress(keys, store.archive.contains(keys)))
     if others := sum(segment.posts for segment in store.segments.scan()) - len(shared):
         raise UserError(
-            f"{store.folder} holds {others:,} posts that are not in this data. Add to them with "
+            f"{store.folder} holds posts that are not in this data ({others:,}). Add to them with "
             f"partial_fit(data), or read them with CLDA.open(state). {_OTHER_WAYS}"
         )
 

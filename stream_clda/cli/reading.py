@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
@@ -163,7 +162,7 @@ def _view(location: Location, at: str | None = None) -> Iterator["View"]:
 
 
 def _posts_of(inputs: list[str], fields: FieldOptions) -> Iterator[list["Post"]]:
-    from stream_clda.query.inference import posts_to_infer
+    from stream_clda.query.inference import posts_to_infer, timeless
     from stream_clda.sources.inputs import open_inputs
 
-    return posts_to_infer(open_inputs(inputs, replace(fields.read_options(), time_required=False)))
+    return posts_to_infer(open_inputs(inputs, timeless(fields.read_options())))

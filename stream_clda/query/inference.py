@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stream_clda.errors import UserError
 from stream_clda.query.records import Mixture, TopicLink
 from stream_clda.query.view import View
-from stream_clda.sources.source import Source
+from stream_clda.sources.source import ReadOptions, Source
 from topics_schema.posts import NO_TIME, Post
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ def infer(view: View, texts: Sequence[str]) -> list[Mixture]:
 def as_posts(texts: Iterable[str]) -> list[Post]:
     """Each text's id is its place among them, from 0."""
     return [Post(str(place), NO_TIME, text) for place, text in enumerate(texts)]
+
+
+def timeless(options: ReadOptions) -> ReadOptions:
+    """New texts need no time, even where the model's own posts had a time field."""
+    return replace(options, time_field=None, time_required=False)
 
 
 def posts_to_infer(sources: Iterable[Source]) -> Iterator[list[Post]]:
