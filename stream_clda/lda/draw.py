@@ -116,6 +116,7 @@ def pick_rows(state: State, scratch: Scratch, size: Value) -> None:
     """Turn each lane in `drawn` into a place in its batch's sums, by bisecting down the lane.
 
     Floats that are not negative order as their bits do, so the idle integer units do this.
+    There must be two rows or more.
     """
     rows = state.width >> 3
     zeros = Value(rows.builder, rows.builder.ctlz((rows - 1).raw, ir.IntType(1)(0)))

@@ -36,8 +36,7 @@ def update_alpha(state: State, totals: NDArray[np.int32], histograms: Histograms
     """Move the state's alpha towards the best one for its current counts."""
     in_all, in_topic, bounds = histograms
     for topic in range(state.n_topics):
-        size = int(totals[topic]) if totals[topic] < len(in_all) else len(in_all)
-        bounds[topic + 1] = bounds[topic] + size
+        bounds[topic + 1] = bounds[topic] + min(totals[topic], len(in_all))
     _count_documents(state, in_topic, bounds)
     for _ in range(_ITERATIONS):
         alpha_sum = 0.0
@@ -61,9 +60,9 @@ def _count_documents(state: State, above: NDArray[np.float64], bounds: NDArray[n
         above[np.uint64(bounds[topic] + count - 1)] += 1
     for topic in range(state.n_topics):
         documents = 0.0
-        for count in range(bounds[topic + 1] - bounds[topic], 0, -1):
-            documents += above[bounds[topic] + count - 1] / count
-            above[bounds[topic] + count - 1] = documents
+        for size in range(bounds[topic + 1] - bounds[topic], 0, -1):
+            documents += above[bounds[topic] + size - 1] / size
+            above[bounds[topic] + size - 1] = documents
 
 
 @subroutine

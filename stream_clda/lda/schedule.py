@@ -63,25 +63,34 @@ def plan(counts: sparse.csr_matrix, n_topics: int) -> Schedule:
     ordered = _reorder(counts, doc_order, word_rows)
     quotas = 1 + frequencies[word_order] // _TOKENS_PER_REPEAT
     is_long = (lengths[doc_order] >= _LONG) & (_step_size(n_tokens, width, BUNDLE) > 1)
-    starts, bundles, singles = _runs(ordered, word_parts, quotas, is_long)
+    runs = _runs(ordered, word_parts, quotas, is_long)
     draft = _new_draft(np.repeat(ordered.indices.astype(np.uint32), ordered.data), quotas)
-    blocks, n_steps = np.empty((parts, parts, 3), np.int64), 0
-    kinds = (BUNDLE, starts, bundles), (1, starts + BUNDLE * bundles, singles)
-    for doc_part, word_part in np.ndindex(parts, parts):
-        bounds = [n_steps]
-        for bundle, firsts, turns in kinds:
-            n_steps = add_steps(
-                draft, n_steps, _step_size(n_tokens, width, bundle), bundle,
-                firsts[word_part], turns[word_part], doc_parts[doc_part], doc_parts[doc_part + 1],
-            )  # fmt: skip
-            bounds.append(n_steps)
-        blocks[doc_part, word_part] = bounds
-    words, docs, steps = draft.words, draft.docs, draft.steps[: n_steps + 1].copy()
+    blocks = _fill(draft, runs, doc_parts, width)
+    words, docs, steps = draft.words, draft.docs, draft.steps[: blocks.max() + 1].copy()
     words *= width
     docs *= width
     return Schedule(
         width, words, docs, steps, blocks, word_rows, doc_rows, word_parts, doc_parts, lengths
     )
+
+
+def _fill(
+    draft: _Draft, runs: NDArray[np.int64], doc_parts: NDArray[np.int64], width: int
+) -> NDArray[np.int64]:
+    """Write each block's steps of bundles, then those of single tokens. Gives the blocks."""
+    starts, bundles, singles = runs
+    blocks, n_steps = np.empty((len(starts), len(starts), 3), np.int64), 0
+    kinds = (BUNDLE, starts, bundles), (1, starts + BUNDLE * bundles, singles)
+    for doc_part, word_part in np.ndindex(blocks.shape[:2]):
+        bounds, docs = [n_steps], doc_parts[doc_part : doc_part + 2]
+        for bundle, firsts, turns in kinds:
+            size = _step_size(len(draft.tokens), width, bundle)
+            n_steps = add_steps(
+                draft, n_steps, size, bundle, firsts[word_part], turns[word_part], *docs
+            )
+            bounds.append(n_steps)
+        blocks[doc_part, word_part] = bounds
+    return blocks
 
 
 def _step_size(n_tokens: int, width: int, bundle: int) -> int:

@@ -36,7 +36,8 @@ def sample_block(
         else:
             sum_weights(state, scratch, first, size, beta)
         pick_lanes(state, scratch, first, size, key)
-        pick_rows(state, scratch, size)
+        if state.width > LANES:
+            pick_rows(state, scratch, size)
         name_topics(state, scratch, size)
         _put_back(state, scratch, first, end)
 
