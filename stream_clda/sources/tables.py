@@ -11,6 +11,8 @@ from stream_clda.sources.records import Chunk, RecordError, chunked
 from stream_clda.sources.source import ReadOptions, Source
 from stream_clda.sources.values import storable
 
+_SIMPLE = frozenset({str, int, bool, type(None)})
+
 
 def open_table(data: Any, options: ReadOptions) -> Source:
     """A polars or pandas frame, or an iterable of dicts or strings. It is left unchanged."""
@@ -48,10 +50,19 @@ def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
             yield dict(zip(names, row, strict=True))
 
 
+def _is_simple(item: Any) -> bool:
+    """The decoder itself mends the odd strings and integers."""
+    return (
+        type(item) is dict
+        and _SIMPLE.issuperset(map(type, item.values()))
+        and set(map(type, item)) == {str}
+    )
+
+
 def _numbered(items: Iterable[Any]) -> Iterator[tuple[int, Any, int]]:
     for number, item in enumerate(items, 1):
         try:
-            record = storable(item)
+            record = dict(item) if _is_simple(item) else storable(item)
         except RecordError as error:
             record = error
         values = record.values() if isinstance(record, dict) else [record]

@@ -184,6 +184,13 @@ def test_parquet_keeps_its_types(tmp_path):
     assert problems(batch) == ["row 2: it has no time"]
 
 
+def test_simple_dicts_are_mended_in_a_copy():
+    rows = [{"id": 1, "time": "2020-03-01", "text": "half \ud83d", "big": 2**70}]
+    [post] = read_table(rows).posts
+    assert (post.text, post.fields) == ("half \ufffd", {"big": str(2**70)})
+    assert len(rows[0]) == 4
+
+
 def test_numpy_values_and_missing_ones():
     row = {"id": np.int64(5), "time": np.datetime64("2020-03-01T12:00", "ns"), "text": np.str_("a")}
     batch = read_table([row, row | {"time": pd.NaT}])
