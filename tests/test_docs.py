@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import gzip
 import re
 import shlex
 from pathlib import Path
@@ -29,6 +30,10 @@ def commands(page):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "ap.dat").write_text("2 0:1 1:2\n1 1:3\n")
+    (tmp_path / "docword.kos.txt.gz").write_bytes(gzip.compress(b"2\n2\n2\n1 1 1\n2 2 3\n"))
+    for name in ("vocab.txt", "vocab.kos.txt"):
+        (tmp_path / name).write_text("bread\ntrain\n")
     return write_posts(tmp_path / "posts.jsonl", posts_over(5)).parent
 
 
