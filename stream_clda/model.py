@@ -1,12 +1,12 @@
 """The whole engine as one Python class, with polars frames out."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import date
 from functools import partial
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -18,7 +18,8 @@ from stream_clda import plots
 from stream_clda.engine.backend import FolderBackend
 from stream_clda.engine.settings import resolve
 from stream_clda.errors import UserError
-from stream_clda.query import inference, tables
+from stream_clda.python_data import is_stream, posts_of, sources_of
+from stream_clda.query import tables
 from stream_clda.query.detail import topic_detail
 from stream_clda.query.export import export
 from stream_clda.query.mixture_table import mixture_frame
@@ -26,14 +27,11 @@ from stream_clda.query.search import search
 from stream_clda.query.status import status
 from stream_clda.query.timeline import timeline
 from stream_clda.query.view import View
-from stream_clda.sources.inputs import open_inputs
-from stream_clda.sources.source import ReadOptions, Source
-from stream_clda.sources.tables import open_table
+from stream_clda.sources.source import ReadOptions
 from stream_clda.store.database import Database
 from stream_clda.store.state import Store
 from stream_clda.times import parse_time
 from topics_schema.commands import Hide, Merge, Recluster, Rename, TopicCommand, Undo
-from topics_schema.posts import Post
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -61,6 +59,9 @@ class CLDA:
         **options: Any,
     ) -> None:
         given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() & {"stop_words", "languages", "keywords"}:
+            words = given[name].split(",") if isinstance(given[name], str) else given[name]
+            given[name] = tuple(filter(None, (word.strip() for word in words)))
         self._read = ReadOptions(**{n: given.pop(n) for n in _READ_OPTIONS.intersection(given)})
         resolve(given)
         if threads is not None and threads < 1:
@@ -71,19 +72,19 @@ class CLDA:
         if state is None:
             self._temporary = TemporaryDirectory(prefix="stream-clda-")
             state = self._temporary.name
-        self.state = Path(state).absolute()
+        self.state = Path(state).expanduser().absolute()
 
     @classmethod
     def open(cls, state: str | PathLike[str], *, threads: int | None = None) -> Self:
         """A model that was made earlier, or that another process is writing now."""
-        with Store(Path(state)) as store:
+        with Store(Path(state).expanduser()) as store:
             return cls(state=state, threads=threads, **structs.asdict(store.settings))
 
     def __repr__(self) -> str:
         return f"CLDA(state={str(self.state)!r})"
 
     def fit(self, data: Any, *, overwrite: bool = False) -> Self:
-        """Model these posts alone: a frame, dicts, a path, or a list of `Path` objects.
+        """Model these posts alone: a frame, dicts, a path, or a list of paths.
 
         It can be run again, with the same posts or more, and topics keep their ids and edits. A
         named state that holds other posts or settings is replaced only with `overwrite`.
@@ -92,10 +93,10 @@ class CLDA:
 
         with self._writer(data) as store:
             if store.segments.last() and not store.simulated.get():
-                data = list(data) if _is_stream(data) else data
+                data = list(data) if is_stream(data) else data
                 replacing = overwrite or self._temporary or not has_words(store)
                 check = clear_if_usable if replacing else require_no_others
-                check(store, self._requested, self._read, partial(_sources, data))
+                check(store, self._requested, self._read, partial(sources_of, data))
             return self._add(store, data)
 
     def partial_fit(self, data: Any) -> Self:
@@ -104,14 +105,14 @@ class CLDA:
             return self._add(store, data)
 
     def _writer(self, data: Any) -> Store:
-        _sources(data, self._read)  # a wrong path shows before the folder is made
+        sources_of(data, self._read)  # a wrong path shows before the folder is made
         return Store(self.state, writable=True)
 
     def _add(self, store: Store, data: Any) -> Self:
         from stream_clda.engine.embedded import RunOptions, run_embedded
         from stream_clda.engine.startup import prepare
 
-        sources = prepare(store, self._requested, self._read, partial(_sources, data))
+        sources = prepare(store, self._requested, self._read, partial(sources_of, data))
         run_embedded(store, sources, RunOptions(self._threads) if self._threads else RunOptions())
         return self
 
@@ -144,7 +145,7 @@ class CLDA:
         """
         with self._view() as view:
             names = None if topics is None else _names(topics)
-            return mixture_frame(view, self._posts_of(texts), names)
+            return mixture_frame(view, posts_of(texts, self._read), names)
 
     def topic(self, topic: TopicId, at: Time = None) -> dict[str, Any]:
         """One topic in full, as `stream-clda topics ID --json` gives it."""
@@ -152,6 +153,8 @@ class CLDA:
             return dict(to_builtins(topic_detail(view, str(topic))))
 
     def search(self, words: str, limit: int = 20) -> dict[str, Any]:
+        if limit < 1:
+            raise UserError(f"limit cannot be {limit}. Give 1 or more.")
         with self._view() as view:
             return dict(to_builtins(search(view, words, limit=limit)))
 
@@ -161,10 +164,10 @@ class CLDA:
 
     def export(self, folder: str | PathLike[str], format: str = "csv") -> list[Path]:
         with self._view() as view:
-            return export(view, Path(folder), format)
+            return export(view, Path(folder).expanduser(), format)
 
     def rename(self, topic: TopicId, label: str) -> None:
-        self._send(Rename(_number(topic), label))
+        self._send(Rename(_number(topic), str(label)))
 
     def hide(self, topic: TopicId, hidden: bool = True) -> None:
         self._send(Hide(_number(topic), hidden))
@@ -194,16 +197,6 @@ class CLDA:
         with self._view() as view:
             return plots.topic(topic_detail(view, str(topic)))
 
-    def _posts_of(self, texts: Any) -> Iterable[list[Post]]:
-        """Plain texts keep their rows, even if blank or missing. The rest is read as for `fit`."""
-        if isinstance(texts, str):
-            texts = [texts]
-        elif isinstance(texts, Iterable) and not hasattr(texts, "columns"):
-            texts = texts if isinstance(texts, Mapping) else list(texts)
-        if isinstance(texts, list) and not any(isinstance(t, Mapping | PathLike) for t in texts):
-            return [inference.as_posts(text if isinstance(text, str) else "" for text in texts)]
-        return inference.posts_to_infer(_sources(texts, inference.timeless(self._read)))
-
     def _table(self, name: str, at: Time = None) -> pl.DataFrame:
         with self._view(at) as view:
             return tables.frame(view, name)
@@ -231,16 +224,3 @@ def _number(topic: TopicId) -> int:
     if not re.fullmatch(r"[0-9]{1,15}", str(topic)):
         raise UserError(f"{topic!r} is not a topic's id. topics() lists them.")
     return int(topic)
-
-
-def _is_stream(data: Any) -> bool:
-    """Whether reading may use it up, as with a generator."""
-    return isinstance(data, Iterable) and not isinstance(data, Collection)
-
-
-def _sources(data: Any, options: ReadOptions) -> Sequence[Source]:
-    if isinstance(data, str | PathLike):
-        return open_inputs([fspath(data)], options)
-    if isinstance(data, list | tuple) and data and all(isinstance(p, PathLike) for p in data):
-        return open_inputs(list(map(fspath, data)), options)
-    return [open_table(data, options)]

@@ -49,6 +49,7 @@ INPUTS = {
     "generator": lambda _: (post for post in POSTS),
     "path": lambda folder: write_posts(folder / "posts.jsonl", POSTS),
     "path as text": lambda folder: str(write_posts(folder / "posts.jsonl", POSTS)),
+    "paths as text": lambda folder: [str(write_posts(folder / "posts.jsonl", POSTS))],
     "paths": lambda folder: [write_posts(folder / f"{n}.jsonl", POSTS[n::2]) for n in (0, 1)],
 }
 
@@ -62,7 +63,7 @@ def test_every_kind_of_input_gives_one_model_even_when_fitted_twice(fitted, tmp_
     assert exports(clda.state) == exports(fitted.state)
 
 
-@pytest.mark.parametrize("kind", sorted(INPUTS.keys() - {"path as text"}))
+@pytest.mark.parametrize("kind", sorted(INPUTS.keys() - {"path as text", "paths as text"}))
 def test_transform_reads_what_fit_reads(fitted, tmp_path, kind):
     topics = {name: topic_of(fitted, name) for name in ("garden", "railway", "bakery")}
     found = fitted.transform(INPUTS[kind](tmp_path)).select("id", "topic")
@@ -160,6 +161,20 @@ def test_fields_can_be_named():
     assert clda.transform(frame.select("a", "c"))["id"].equals(frame["c"])
 
 
+def test_a_list_of_words_can_be_one_string():
+    clda = CLDA(keywords="oven, soil", stop_words="bread").fit(POSTS)
+    wanted = [post for post in POSTS if {"oven", "soil"} & set(post["text"].split())]
+    assert clda.status()["modelled"] == len(wanted)
+    assert clda.search("bread")["posts"]["total"] == 0
+
+
+def test_strings_are_posts_when_there_are_no_windows(tmp_path):
+    texts = [post["text"] for post in POSTS]
+    assert sorted(CLDA(window="none").fit(texts).posts()["text"]) == sorted(texts)
+    path = str(write_posts(tmp_path / "posts.jsonl", POSTS))
+    assert CLDA(window="none").fit([path]).posts()["text"].to_list() == [path]
+
+
 @pytest.mark.parametrize("kind", [list, tuple, iter, pl.Series, pd.Series, np.array])
 def test_transform_gives_a_row_for_each_text(fitted, kind):
     garden, bakery = topic_of(fitted, "garden"), topic_of(fitted, "bakery")
@@ -220,6 +235,8 @@ def test_plots_show_the_shares_and_keep_a_label_as_text(named):
         (lambda _: CLDA.open("no-such-state"), "There is no state"),
         (lambda clda: clda.hide("garden"), "not a topic's id"),
         (lambda clda: clda.transform("oven", topics=[99]), "There is no topic"),
+        (lambda clda: clda.transform([["oven", "bread"]]), "as one string"),
+        (lambda clda: clda.search("oven", limit=-1), "1 or more"),
         (lambda clda: clda.export("out", format="xls"), "not a format"),
         (lambda clda: clda.plot_timeline(by="group"), "topic.*theme"),
     ],
