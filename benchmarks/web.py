@@ -37,6 +37,7 @@ ROUTES = [
     "/api/now?at={time}",
     "/api/windows",
     "/api/timeline",
+    "/api/timeline?points=100",
     "/api/timeline?by=topic&start={time}",
     "/api/lifespans",
     "/api/events",

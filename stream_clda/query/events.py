@@ -14,6 +14,7 @@ def list_events(
     *,
     kinds: Collection[str] = (),
     topic: str | None = None,
+    before: str | None = None,
     newest_first: bool = False,
     offset: int = 0,
     limit: int | None = None,
@@ -22,6 +23,9 @@ def list_events(
     events = _not_hidden(view) if topic is None else events_of(view, view.find(topic))
     if kinds:
         events = [event for event in events if event.kind in kinds]
+    if before is not None:
+        moment = view.parse(before)
+        events = [event for event in events if event.time < moment]
     page = page_of(events[::-1] if newest_first else events, offset, limit)
     return Page([event_row(view, event) for event in page.items], page.total, page.next_offset)
 

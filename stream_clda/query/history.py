@@ -49,6 +49,16 @@ def tally(view: View, memberships: Iterable[Membership]) -> Tally:
     return total
 
 
+def joined(windows: list[Tally]) -> Tally:
+    """Consecutive windows as one."""
+    total = Tally(windows[0].start, windows[-1].end, sum(window.posts for window in windows))
+    for window in windows:
+        for key, volume in window.volumes.items():
+            total.volumes[key] = total.volumes.get(key, 0.0) + volume
+            total.counts[key] = total.counts.get(key, 0) + window.counts[key]
+    return total
+
+
 def by_window(view: View, memberships: Iterable[Membership]) -> Iterator[Tally]:
     return (tally(view, same) for same in _same_window(memberships))
 

@@ -1,9 +1,8 @@
 """Each global topic's life, as one sortable row."""
 
-from collections import Counter
 from typing import Literal
 
-from stream_clda.query.history import Tally, history
+from stream_clda.query.history import Tally, history, joined
 from stream_clda.query.records import Lifespan, Page, TopicRow, page_of
 from stream_clda.query.topics import list_topics
 from stream_clda.query.view import View
@@ -38,11 +37,4 @@ def _lifespan(row: TopicRow, runs: list[Tally]) -> Lifespan:
 
 def _runs(windows: list[Tally]) -> list[Tally]:
     length = max(1, -(-len(windows) // _CURVE_POINTS))
-    return [_joined(windows[first : first + length]) for first in range(0, len(windows), length)]
-
-
-def _joined(windows: list[Tally]) -> Tally:
-    volumes: Counter[int] = Counter()
-    for window in windows:
-        volumes.update(window.volumes)
-    return Tally(posts=sum(window.posts for window in windows), volumes=dict(volumes))
+    return [joined(windows[first : first + length]) for first in range(0, len(windows), length)]

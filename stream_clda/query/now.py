@@ -5,6 +5,7 @@ from stream_clda.query.history import Tally, window_at, window_row, windows_up_t
 from stream_clda.query.local_topics import examples
 from stream_clda.query.records import Highlight, Now, ProvisionalShares, WindowRow
 from stream_clda.query.themes import list_themes
+from stream_clda.query.timeline import choose_topics, regrouped
 from stream_clda.query.topics import ranked_links, topic_row, topic_rows
 from stream_clda.query.view import View
 from topics_schema.decisions import Event, EventKind
@@ -30,6 +31,7 @@ def now(view: View, window: str | None = None, limit: int = 8) -> Now:
         fading=_highlights(view, recent, _of_kind(view, events, "fading"), limit),
         returning=_highlights(view, recent, _of_kind(view, events, "returned"), limit),
         themes=list_themes(view, topic_rows(view, filter(view.visible, chosen.volumes), chosen)),
+        theme_sparklines=_theme_sparklines(view, recent),
         provisional=provisional(view) if window is None or not following else None,
     )
 
@@ -60,6 +62,12 @@ def waiting_for(view: View) -> str:
         f"Waiting for the first window, which ends at {view.iso(first.id.end)}, to close and be "
         f"fitted. Posts in it so far: {posts:,}."
     )
+
+
+def _theme_sparklines(view: View, recent: list[Tally]) -> dict[str, list[float]]:
+    themes = {each: view[each].theme for each in choose_topics(view, recent, (), None)}
+    sums = [regrouped(window, themes) for window in recent]
+    return {str(theme): [each.share(theme) for each in sums] for theme in sums[-1].volumes}
 
 
 def _of_kind(view: View, events: list[Event], *kinds: EventKind) -> dict[int, Event]:

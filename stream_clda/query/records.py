@@ -82,6 +82,7 @@ class Series(Struct, frozen=True):
 class Timeline(Struct, frozen=True):
     windows: list[WindowRow]
     series: list[Series]
+    run_length: int = 1  # the most windows that were joined into one of `windows`
 
 
 class Lifespan(Struct, frozen=True):
@@ -210,6 +211,7 @@ class Now(Struct, frozen=True):
     fading: list[Highlight] = []
     returning: list[Highlight] = []
     themes: list[Theme] = []
+    theme_sparklines: dict[str, list[float]] = {}  # by theme, as in a highlight
     provisional: ProvisionalShares | None = None
 
 

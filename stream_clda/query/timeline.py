@@ -2,9 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from statistics import fmean
 from typing import Literal
 
-from stream_clda.query.history import Tally, by_window, history, window_row
+from msgspec import structs
+
+from stream_clda.query.history import Tally, by_window, history, joined, window_row
 from stream_clda.query.records import Series, Timeline
 from stream_clda.query.themes import theme_labels
 from stream_clda.query.view import View
@@ -22,10 +26,12 @@ def timeline(
     start: str | None = None,
     end: str | None = None,
     limit: int = 30,
+    points: int | None = None,
 ) -> Timeline:
     """The largest `limit` series in the windows that overlap [start, end).
 
-    `topics` and `theme` narrow the topics, and `group` the posts.
+    `topics` and `theme` narrow the topics, and `group` the posts. With more windows than
+    `points`, runs of them are joined.
     """
     windows = between(view, history(view) if group is None else _of_group(view, group), start, end)
     chosen = choose_topics(view, windows, topics, theme)
@@ -40,7 +46,21 @@ def timeline(
         sizes[line] += view[topic_id].activity.posts
     lines = {line: labels[line] for line, _ in sizes.most_common(limit)}
     kept = {topic_id: line for topic_id, line in line_of.items() if line in lines}
-    return draw(view, [_regrouped(window, kept) for window in windows], lines)
+    length, runs = _runs([regrouped(window, kept) for window in windows], points)
+    return structs.replace(draw(view, runs, lines), run_length=length)
+
+
+def _runs(windows: list[Tally], most: int | None) -> tuple[int, list[Tally]]:
+    """Runs span equal times, empty windows included, so that gaps stay."""
+    if most is None or len(windows) <= most:
+        return 1, windows
+    size = fmean(window.end - window.start for window in windows)
+
+    def place(window: Tally) -> int:
+        return round((window.start - windows[0].start) / size)
+
+    length = place(windows[-1]) // most + 1
+    return length, [joined(list(run)) for _, run in groupby(windows, lambda w: place(w) // length)]
 
 
 def choose_topics(
@@ -89,7 +109,7 @@ def _of_group(view: View, group: str) -> list[Tally]:
     return list(by_window(view, (m for m in view.memberships() if m.segment.group == group)))
 
 
-def _regrouped(window: Tally, line_of: dict[int, int]) -> Tally:
+def regrouped(window: Tally, line_of: dict[int, int]) -> Tally:
     lines = Tally(window.start, window.end, window.posts)
     for topic_id, volume in window.volumes.items():
         if (line := line_of.get(topic_id)) is not None:

@@ -69,9 +69,7 @@ def run_app(app: "FastAPI", listener: socket) -> None:
 
 
 @contextmanager
-def serve_in_background(
-    backend: Backend, host: str, port: int, *, simulated: bool = False
-) -> Iterator[str]:
+def serve_in_background(backend: Backend, host: str, port: int) -> Iterator[str]:
     """Give the URL of a server that has its own process, so it never waits for the writer's GIL.
 
     The page's commands reach `backend.send` on a thread of this process.

@@ -47,6 +47,21 @@ def test_paging_reaches_every_post_once(client):
     assert sum(post["repeats"] for post in posts) == page["total"]
 
 
+def test_a_themes_sparkline_is_its_line_in_the_timeline(client):
+    sparklines = client.get("/api/now").json()["theme_sparklines"]
+    series = client.get("/api/timeline").json()["series"]
+    lines = {each["id"]: [share for share in each["share"] if share is not None] for each in series}
+    assert sparklines == lines
+
+
+def test_joined_windows_keep_their_posts_and_their_gap(client):
+    whole, joined = (client.get(f"/api/timeline?points={points}").json() for points in (8, 5))
+    assert (whole["run_length"], joined["run_length"]) == (1, 2)
+    days = [(window["start"][8:10], window["posts"]) for window in joined["windows"]]
+    assert days == [("01", 728), ("03", 720), ("05", 0), ("07", 720), ("09", 960)]
+    assert joined["series"][0]["posts"][0] == sum(whole["series"][0]["posts"][:2])
+
+
 def test_a_long_id_is_text(client):
     [post] = client.get("/api/search?q=quokka").json()["posts"]["items"]
     assert post["id"] == LONG_ID

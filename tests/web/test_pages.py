@@ -38,6 +38,7 @@ def point_at(page, bar):
 def test_now_shows_a_birth_without_loading_the_chart_library(page, url, volcano):
     page.goto(url)
     expect(page.locator("h1")).to_have_text("10 Mar 2024")
+    expect(card(page, "Earlier news").locator("li").first).to_contain_text("9 Mar 2024")
     page.get_by_label("Previous window").click()
     news = page.locator(".card.new .highlight", has_text=volcano["label"])
     expect(news.locator("blockquote")).to_contain_text("volcano")

@@ -52,7 +52,7 @@ def test_a_state_without_windows_has_every_page(page, tmp_path):
     opened(page, model(posts_of(1, ["garden", "baking"]), tmp_path / "state", "--window", "none"))
     expect(page.locator("h1")).to_have_text("All posts")
     tab(page, "Timeline")
-    expect(page.locator("time-chart .xtick")).to_have_text(["All posts"])
+    expect(page.locator("time-chart")).to_contain_text("All posts")
     card(page, "Lifespans").locator("a.topic").first.click()
     expect(card(page, "Typical posts").locator(".post").first).to_be_visible()
 

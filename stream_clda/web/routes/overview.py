@@ -77,11 +77,22 @@ def get_timeline(
     start: Start = None,
     end: End = None,
     limit: Limit = 24,
+    points: Annotated[
+        int | None, Query(ge=2, le=5000, description="Join windows to this many")
+    ] = None,
 ) -> Timeline:
     """The largest themes' or topics' shares and counts, window by window."""
     topics = [topic] if topic else []
     return timeline.timeline(
-        view, by, topics=topics, theme=theme, group=group, start=start, end=end, limit=limit
+        view,
+        by,
+        topics=topics,
+        theme=theme,
+        group=group,
+        start=start,
+        end=end,
+        limit=limit,
+        points=points,
     )
 
 
@@ -102,13 +113,14 @@ def list_events(
     view: TheView,
     kind: EventKind | None = None,
     topic: TopicFilter = None,
+    end: End = None,
     offset: Offset = 0,
     limit: Limit = 50,
 ) -> Page[EventRow]:
     """Life events, newest first."""
     kinds = [kind] if kind else []
     return events.list_events(
-        view, kinds=kinds, topic=topic, newest_first=True, offset=offset, limit=limit
+        view, kinds=kinds, topic=topic, before=end, newest_first=True, offset=offset, limit=limit
     )
 
 

@@ -10,7 +10,7 @@ export async function get(path, options = {}) {
   if (!isReport) return request(withQuery(`api/${path}`, { ...context(), ...options }));
   const answer = embedded[withQuery(path, options)];
   if (answer === undefined) throw new Error("The report does not hold this view.");
-  if (answer.curve) answer.curve.windows = embedded["timeline?by=theme"].windows; // held only once
+  if (answer.curve) answer.curve.windows = embedded["curve-windows"]; // held only once
   return answer;
 }
 

@@ -1,6 +1,6 @@
 // Builds elements, and updates a page in place. Strings only ever become text nodes.
 
-const SVG_TAGS = new Set(["svg", "path", "rect", "circle"]);
+const SVG_TAGS = new Set(["svg", "path", "rect"]);
 const assigned = new WeakMap(); // the properties that `h` set on each element
 
 /** `h("a.big", {href}, "text")`. Handlers and `spec` are properties; the rest are attributes. */

@@ -12,7 +12,6 @@ import { currentRoute, refresh } from "./route.js";
 import { startShell } from "./shell.js";
 
 const POLL_TIME = 1000;
-const LIVE_FOR = 30000; // after the last change
 
 // Lists of posts follow nothing: they would move while they are read.
 const PAGES = {
@@ -23,11 +22,13 @@ const PAGES = {
   compare: { tab: "replay", draw: drawCompare },
   health: { title: "Health", draw: drawHealth, follows: "version" },
 };
-const PULSES = { live: "Live", quiet: "Up to date", lost: "Reconnecting" };
+const PULSES = { live: "Live", quiet: "Up to date", lost: "No answer" };
 
-let [polled, pulse, changedAt] = [null, "quiet", -Infinity];
+function indicator(about) {
+  const pulse = about === null ? "lost" : about.live ? "live" : "quiet";
+  return h(`span.pulse.${pulse}`, null, PULSES[pulse]);
+}
 
-const indicator = () => h(`span.pulse.${pulse}`, null, PULSES[pulse]);
 const drawnFrom = startShell(PAGES, indicator);
 
 /** `[data-changing]` marks a part that changes with no write to the state, such as a replay's bar. */
@@ -37,13 +38,13 @@ function isStale(about) {
   return !drawn || about[follows] !== drawn[follows] || document.querySelector("[data-changing]");
 }
 
+/** Redrawing would shut a menu that the reader has open. */
+const isOccupied = () => document.querySelector("main[aria-busy=true], :is(select:open)");
+
 async function poll() {
-  const about = await get("about").catch((error) => (error.unreachable ? null : polled));
-  if (about && polled && about.version !== polled.version) changedAt = performance.now();
-  polled = about ?? polled;
-  pulse = !about ? "lost" : performance.now() - changedAt < LIVE_FOR ? "live" : "quiet";
-  document.querySelector(".pulse")?.replaceWith(indicator());
-  if (about && document.querySelector("main").ariaBusy !== "true" && isStale(about)) refresh();
+  const about = await get("about").catch(() => null);
+  document.querySelector(".pulse")?.replaceWith(indicator(about));
+  if (about && !isOccupied() && isStale(about)) refresh();
 }
 
 async function keepPolling() {

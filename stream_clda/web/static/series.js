@@ -6,22 +6,19 @@ import { h } from "./dom.js";
 import { wallClock, wallTime, windowName } from "./format.js";
 import { dot } from "./widgets.js";
 
-const MOST_BARS = 2500; // past this many, areas draw much faster
 const BAR_WIDTH = 0.82;
 
-const HOVER = { share: "%{y:.1%} of the window", posts: "%{y:,} posts" };
+const HOVER = { share: "%{y:.1%} of the posts", posts: "%{y:,} posts" };
 
-function shape(style, windows, colour, crowded) {
+function shape(style, windows, colour) {
   if (style === "lines") {
     const mode = windows.length > 100 ? "lines" : "lines+markers";
     return { type: "scatter", mode, line: { color: colour, width: 2 }, marker: { size: 5 } };
   }
-  if (crowded) {
-    const line = { color: colour, width: 0, shape: "hv" }; // steps, so that a gap stays empty
-    return { type: "scatter", mode: "lines", stackgroup: "all", line, fillcolor: colour };
-  }
-  const { start, end } = windows.at(-1) ?? {};
-  const width = start ? BAR_WIDTH * Math.max(wallClock(end) - wallClock(start), 1) : undefined;
+  const lengths = windows
+    .filter(({ start, posts }) => start && posts)
+    .map(({ start, end }) => wallClock(end) - wallClock(start));
+  const width = BAR_WIDTH * lengths.sort((a, b) => a - b)[lengths.length >> 1] || undefined;
   const seam = windows.length > 60 ? 0 : 0.6;
   return { type: "bar", width, marker: { color: colour, line: { width: seam } } };
 }
@@ -31,18 +28,17 @@ function shape(style, windows, colour, crowded) {
  * `onzoom(start, end)` of the windows that were dragged over.
  */
 export function seriesChart(
-  { windows, series },
+  { windows, series, run_length: runLength },
   { label, measure = "share", style, colour, onpoint, onzoom },
 ) {
   const names = windows.map(({ start }) => windowName(start));
   const x = windows.map(({ start }, place) => (start ? wallTime(start) : names[place]));
-  const crowded = series.length > 1 && series.length * windows.length > MOST_BARS;
   const data = series.map((each) => ({
-    ...shape(style, windows, colour(each), crowded),
+    ...shape(style, windows, colour(each)),
     name: inert(each.label),
     x,
     y: each[measure],
-    customdata: names,
+    customdata: runLength > 1 ? names.map((name) => `${runLength} windows from ${name}`) : names,
     hovertemplate: `<b>${inert(each.label)}</b><br>%{customdata}<br>${HOVER[measure]}<extra></extra>`,
   }));
   const few = windows.length <= 6 && { tickvals: x, ticktext: names };
@@ -88,11 +84,11 @@ export function legend(entries) {
     onfocus: pick(place),
     onblur: pick(null),
   });
-  const entry = ({ label, colour, href }, place) =>
+  const entry = ({ label, colour, href, kind }, place) =>
     h(
       href ? "a.topic" : "span.topic",
       { href, ...handlers(place) },
-      dot(colour),
+      dot(colour, kind),
       h("span", null, label),
     );
   return h(".legend", null, entries.map(entry));

@@ -4,24 +4,13 @@ import { h } from "./dom.js";
 
 const [WIDTH, HEIGHT] = [100, 30];
 
-/** Stretches of [x, y] points. A null value, which is an empty window, ends one. */
-function stretches(values) {
-  const top = Math.max(...values) || 1;
-  const step = WIDTH / Math.max(values.length - 1, 1);
-  const found = [[]];
-  values.forEach((value, place) => {
-    const x = WIDTH - (values.length - 1 - place) * step;
-    if (value === null) found.push([]);
-    else found.at(-1).push([x.toFixed(1), (HEIGHT * (1 - value / top)).toFixed(1)]);
-  });
-  return found.filter((points) => points.length);
-}
-
 export function sparkline(values, colour) {
-  const parts = stretches(values);
-  const line = (points) => `M${points.join("L")}h0`;
-  const area = (points) => `${line(points)}V${HEIGHT}H${points[0][0]}Z`;
-  const last = parts.at(-1)?.slice(-1);
+  const levels = values.length === 1 ? [...values, ...values] : values;
+  const [top, step] = [Math.max(...levels) || 1, WIDTH / (levels.length - 1)];
+  const points = levels.map((level, place) =>
+    [place * step, HEIGHT * (1 - level / top)].map((each) => each.toFixed(1)),
+  );
+  const line = `M${points.join("L")}`;
   return h(
     "svg.sparkline",
     {
@@ -30,8 +19,8 @@ export function sparkline(values, colour) {
       "aria-hidden": "true",
       style: `color:${colour}`,
     },
-    h("path.area", { d: parts.map(area).join("") }),
-    h("path.line", { d: parts.map(line).join("") }),
-    last && h("path.line.end", { d: line(last) }),
+    h("path.area", { d: `${line}V${HEIGHT}H0Z` }),
+    h("path.line", { d: line }),
+    h("path.line.end", { d: `M${points.at(-1)}h0` }),
   );
 }

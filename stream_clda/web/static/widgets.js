@@ -29,7 +29,8 @@ export const blank = (title, ...lines) =>
 
 export const nothing = (text) => h("p.nothing", null, text);
 export const badge = (kind, text = kind) => h(`span.badge.${kind}`, null, text);
-export const dot = (colour) => h("span.dot", { style: `--colour:${colour}` });
+export const dot = (colour, kind) =>
+  h("span.dot", { style: `--colour:${colour}`, "data-kind": kind });
 export const wordLine = (words, most) => words.slice(0, most).map(shown).join("\u00a0· ");
 
 export const topicLink = ({ id, label }, options) =>
@@ -43,6 +44,21 @@ export const topicLink = ({ id, label }, options) =>
 /** A bar whose length is `part`, from 0 to 1. */
 export const meter = (part, colour) =>
   h("span.meter", { style: `--colour:${colour};--part:${(100 * part).toFixed(1)}%` });
+
+/** A list of which only the first few lines show until it is opened. */
+export function folded(lines, first) {
+  const rest = lines.slice(first);
+  return [
+    h("ul.lines", null, lines.slice(0, first)),
+    rest.length > 0 &&
+      h(
+        "details",
+        null,
+        h("summary.small", null, `${rest.length} more`),
+        h("ul.lines", null, rest),
+      ),
+  ];
+}
 
 /** Figures as [name, value, note]. */
 export function figures(rows) {

@@ -23,7 +23,7 @@ const OUTCOMES = {
   ignored: "Not a post, such as a like",
 };
 
-export async function drawHealth({ options }) {
+export async function drawHealth({ options }, { simulated }) {
   const offset = Number(options.offset ?? 0);
   const [status, windows, rejections] = await Promise.all([
     get("status"),
@@ -40,7 +40,7 @@ export async function drawHealth({ options }) {
       h("a.button", { href: "metrics" }, "Metrics"),
       h("a.button", { href: "openapi.json" }, "API"),
     ),
-    pace(status),
+    pace(simulated ? { ...status, lag: null } : status),
     windows.length > 0 && volume(windows),
     accounts(status),
     rejected(rejections, offset),
@@ -59,7 +59,11 @@ export async function drawSettings() {
 const pace = (status) =>
   figures([
     ["Throughput", count(status.updated && status.posts_per_second), "posts a second"],
-    ["Lag", duration(status.lag), status.lag === null ? "not a live stream" : "behind the clock"],
+    [
+      "Lag",
+      duration(status.lag),
+      status.lag === null ? "only for a stream in real time" : "behind the clock",
+    ],
     ["Watermark", moment(status.watermark), status.settings.timezone],
     [
       "Waiting for a fit",

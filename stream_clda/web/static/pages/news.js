@@ -1,13 +1,13 @@
 // One window's news and themes, as the Now and Replay pages show them.
 
 import { isReport } from "../api.js";
-import { themeColour, topicColour } from "../colours.js";
+import { PLAIN, topicColour } from "../colours.js";
 import { csvButton } from "../csv.js";
 import { h } from "../dom.js";
-import { count, percent, plural, postText, windowName } from "../format.js";
+import { count, percent, plural, postText } from "../format.js";
 import { currentRoute, link } from "../route.js";
 import { sparkline } from "../sparkline.js";
-import { badge, card, dot, meter, nothing, topicLink, wordLine } from "../widgets.js";
+import { badge, card, folded, meter, nothing, topicLink, wordLine } from "../widgets.js";
 
 const KINDS = {
   new: ["New", "Nothing new in this window."],
@@ -35,7 +35,6 @@ export function highlights(now) {
 function column(kind, now) {
   const [[title, quiet], found] = [KINDS[kind], now[kind]];
   const items = found.map((each) => highlight(each, now));
-  const rest = items.splice(SHOWN_AT_FIRST);
   return h(
     `section.card.${kind}`,
     null,
@@ -45,14 +44,7 @@ function column(kind, now) {
       title,
       h("span.muted", null, found.length, found.length === MOST_OF_A_KIND && "+"),
     ),
-    found.length ? h("ul.lines", null, items) : nothing(quiet),
-    rest.length > 0 &&
-      h(
-        "details",
-        null,
-        h("summary.small", null, `${rest.length} more`),
-        h("ul.lines", null, rest),
-      ),
+    found.length ? folded(items, SHOWN_AT_FIRST) : nothing(quiet),
   );
 }
 
@@ -109,8 +101,13 @@ function theme({ id, label, share, posts, topics }, largest, now) {
     h(
       "summary.theme-row",
       null,
-      h("span.topic", null, dot(themeColour(id)), h("span", null, label, " ", members(topics))),
-      meter(share / largest, themeColour(id)),
+      h("b", null, label, " ", members(topics)),
+      sparkline(now.theme_sparklines[id], PLAIN),
+      h(
+        "span.parts",
+        null,
+        topics.map((topic) => part(topic, largest)),
+      ),
       h("span.number", null, percent(share)),
       h("span.number.muted", null, count(posts)),
     ),
@@ -122,6 +119,8 @@ function theme({ id, label, share, posts, topics }, largest, now) {
   );
 }
 
+const part = ({ id, share }, largest) =>
+  h("span", { style: `background:${topicColour(id)};width:${(100 * share) / largest}%` });
 const members = (topics) => h("span.muted.small.nowrap", null, plural(topics.length, "topic"));
 
 /** A topic's state is today's, so it is left out of an earlier window. */
@@ -141,24 +140,5 @@ function member(topic, largest, { window, next }) {
     meter(topic.share / largest, topicColour(topic.id)),
     h("span.number", null, percent(topic.share)),
     h("span.number", null, postsLink(count(topic.window_posts), topic.id, window.start)),
-  );
-}
-
-export function openWindow({ window, topics }) {
-  const line = (topic) =>
-    h(
-      "li.weighed",
-      { "data-key": topic.id },
-      topicLink(topic),
-      h("span.number.muted", null, `≈ ${percent(topic.weight)}`),
-    );
-  return card(
-    {
-      title: "Open window",
-      note: `${windowName(window.start)} · ${plural(window.posts, "post")} so far`,
-      tools: badge("provisional"),
-    },
-    h("ul.lines", null, topics.slice(0, 10).map(line)),
-    h("p.muted.small", null, "Estimated from known topics. New ones appear when it closes."),
   );
 }

@@ -12,11 +12,13 @@ import { groupComparison } from "./groups.js";
 import { lifespans } from "./lifespans.js";
 import { waiting } from "./now.js";
 
+const MOST_BARS = 100;
+
 export async function drawTimeline({ options }, { settings }) {
   const { theme, group, start, end } = options;
   const by = options.by === "topic" ? "topic" : "theme";
   const [timeline, windows, lives, groups] = await Promise.all([
-    get("timeline", { by, theme, group, start, end }),
+    get("timeline", { by, theme, group, start, end, points: MOST_BARS }),
     allWindows(),
     lifespans(options),
     settings.segment_by && get("groups"),
@@ -53,12 +55,16 @@ function curves(timeline, by, options) {
   const title =
     by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
   const colour = ({ id }) => (by === "theme" ? themeColour : topicColour)(id);
+  const isJoined = timeline.run_length > 1;
+  const note =
+    [...new Set(span)].join(" to ") + (isJoined ? `, ${timeline.run_length} windows a bar` : "");
   const drawn = seriesChart(timeline, {
     label: `${title} over time`,
     measure: measureIn(options),
     style: options.style,
     colour,
-    onpoint: ({ id }, { start }) => go(behind(by, id, start, options.group)),
+    onpoint: ({ id }, { start, end }) =>
+      go(isJoined && !isReport ? changed({ start, end }) : behind(by, id, start, options.group)),
     onzoom: isReport ? null : (start, end) => go(changed({ start, end })),
   });
   const tools = [
@@ -68,12 +74,13 @@ function curves(timeline, by, options) {
     seriesDownloads("timeline", timeline),
   ];
   return card(
-    { key: "curves", title, note: [...new Set(span)].join(" to "), tools },
+    { key: "curves", title, note, tools },
     series.length ? h(".tall", null, drawn) : nothing("No topic falls in this range."),
     legend(
       series.map((each) => ({
         label: each.label,
         colour: colour(each),
+        kind: by,
         href: opened(by, each.id),
       })),
     ),

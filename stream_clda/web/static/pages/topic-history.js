@@ -6,12 +6,12 @@ import { h } from "../dom.js";
 import { count, percent, shown, windowName } from "../format.js";
 import { link } from "../route.js";
 import { table } from "../table.js";
-import { badge, card, menu, nothing, pager, topicLink, wordLine } from "../widgets.js";
+import { badge, card, folded, menu, nothing, pager, topicLink, wordLine } from "../widgets.js";
 import { windowChoices } from "../windows.js";
 import { postsLink } from "./news.js";
 
 const WINDOWS_A_PAGE = 12;
-const EVENTS_AT_FIRST = 6;
+const SHOWN_AT_FIRST = 6;
 
 export async function localTopics(topic, options) {
   const offset = Number(options.offset ?? 0);
@@ -106,7 +106,7 @@ export function relatives({ parent, children, absorbed, related }) {
     { title: "Related topics", note: "With the cosine of their words." },
     kinds.map(([name, topics]) => [
       h("h3.small.muted.subhead", null, name),
-      h("ul.lines", null, topics.map(line)),
+      folded(topics.map(line), SHOWN_AT_FIRST),
     ]),
     !kinds.length && nothing("No other topic shares its words."),
   );
@@ -128,20 +128,7 @@ export function lifeEvents({ id, events }) {
       ),
       h("span.muted.small.nowrap", null, windowName(event.time)),
     );
-  const lines = events.map(line);
-  const rest = lines.splice(EVENTS_AT_FIRST);
   return (
-    events.length > 0 &&
-    card(
-      { title: "Life events" },
-      h("ul.lines", null, lines),
-      rest.length > 0 &&
-        h(
-          "details",
-          null,
-          h("summary.small", null, `${rest.length} earlier`),
-          h("ul.lines", null, rest),
-        ),
-    )
+    events.length > 0 && card({ title: "Life events" }, folded(events.map(line), SHOWN_AT_FIRST))
   );
 }

@@ -102,7 +102,9 @@ function byGroup({ windows, series }, topic, { segment_by: field }, options) {
       colour,
       onpoint: ({ id }, { start }) => go(link(`posts/${topic.id}`, { window: start, group: id })),
     }),
-    legend(timeline.series.map((each) => ({ label: each.label, colour: colour(each) }))),
+    legend(
+      timeline.series.map((each) => ({ label: each.label, colour: colour(each), kind: "group" })),
+    ),
   );
 }
 
