@@ -16,7 +16,7 @@ from topics_schema.models import SegmentId
 from topics_schema.posts import NO_TIME
 
 _iso = lru_cache(maxsize=1 << 14)(to_iso)  # every curve names the same windows
-_last_values: WeakKeyDictionary[Store, dict[str, Any]] = WeakKeyDictionary()
+_last_values: WeakKeyDictionary[Store, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 class NotFoundError(UserError):
@@ -45,7 +45,8 @@ class View:
 
         def compute() -> Value:
             last = _last_values.setdefault(self.store, {})
-            value = last[key] = advance(last.get(key))
+            name = self.store.generation.get(), key
+            value = last[name] = advance(last.get(name))
             return value
 
         return self.cached(key, compute)

@@ -22,6 +22,8 @@ class Site:
         """With everything that was written so far."""
         store = self._store(run)
         store.database.catch_up()
+        if run is not None:  # A post's key is the same in both, so a later delete counts here too.
+            store.archive = self.view().store.archive
         return View(store, None if at is None else parse_time(at, store.settings.timezone))
 
     def _store(self, run: int | None) -> Store:

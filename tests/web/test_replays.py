@@ -2,7 +2,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.story import card, served
+from stream_clda.engine.backend import FolderBackend
+from tests.web.story import LONG_ID, card, served
+from topics_schema.commands import Forget
 
 
 @pytest.fixture
@@ -27,6 +29,11 @@ def test_a_range_is_replayed_compared_opened_and_deleted(own_url, own_state, pag
     expect(page.locator(".notice")).to_contain_text("This is replay 1")
     expect(page.locator("h1")).to_contain_text("football")
     expect(card(page, "Edit")).to_have_count(0)
+    page.goto(f"{own_url}/#/search?q=quokka&run=1")
+    expect(page.locator(".post")).to_have_count(1)
+    FolderBackend(own_state).send(Forget([LONG_ID]))
+    page.reload()
+    expect(card(page, "posts")).to_contain_text("There are no stored posts here")
     page.get_by_text("Back to the live run").click()
     page.get_by_label("Delete replay 1").click()
     expect(card(page, "Replays")).to_have_count(0)

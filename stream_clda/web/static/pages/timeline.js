@@ -3,7 +3,7 @@
 import { get, isReport } from "../api.js";
 import { themeColour, topicColour } from "../colours.js";
 import { h } from "../dom.js";
-import { windowName } from "../format.js";
+import { moment, windowName } from "../format.js";
 import { changed, go, link } from "../route.js";
 import { legend, MEASURES, measureIn, seriesChart, seriesDownloads } from "../series.js";
 import { card, menu, nothing, pageHead, toggle } from "../widgets.js";
@@ -56,6 +56,7 @@ function curves(timeline, by, options) {
     by === "theme" ? "Themes" : options.theme ? "Topics of one theme" : "Largest topics";
   const colour = ({ id }) => (by === "theme" ? themeColour : topicColour)(id);
   const isJoined = timeline.run_length > 1;
+  if (isJoined) span[1] = moment(windows.at(-1).end);
   const note =
     [...new Set(span)].join(" to ") + (isJoined ? `, ${timeline.run_length} windows a bar` : "");
   const drawn = seriesChart(timeline, {
