@@ -90,7 +90,7 @@ def _mixer(view: View) -> "Mixer":
 
 def _mixtures(view: View, posts: Sequence[Post]) -> Iterator[Mixture]:
     topic_ids, weights = topic_weights(view, posts)
-    rows, columns = weights.nonzero()
+    rows, columns = divmod((weights > 0).ravel().nonzero()[0], len(topic_ids))  # flat is quicker
     found: list[list[TopicLink]] = [[] for _ in posts]
     for row, column, weight in zip(
         rows.tolist(), columns.tolist(), weights[rows, columns].tolist(), strict=True
