@@ -1,6 +1,7 @@
 """Writes the tables as files. The same model always gives the same bytes."""
 
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,9 +38,11 @@ def export(view: View, folder: Path, file_format: str = "csv") -> list[Path]:
 def csv_chunks(view: View, name: str) -> Iterator[bytes]:
     """All text is quoted, as some spreadsheets also split at a semicolon or a tab."""
     for number, part in enumerate(_with_text_times(view, name)):
-        header = "" if number else ",".join(part.columns) + "\n"
         safe = part.with_columns(map(_stay_text, part.select(cs.string()).columns))
-        yield (header + safe.write_csv(include_header=False, quote_style="non_numeric")).encode()
+        chunk = BytesIO()
+        chunk.write(b"" if number else ",".join(part.columns).encode() + b"\n")
+        safe.write_csv(chunk, include_header=False, quote_style="non_numeric")
+        yield chunk.getvalue()
 
 
 def _stay_text(name: str) -> pl.Expr:
@@ -65,7 +68,9 @@ def _write_csv(view: View, name: str, path: Path) -> None:
 
 def _write_jsonl(view: View, name: str, path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(part.write_ndjson().encode() for part in _with_text_times(view, name))
+        for part in _with_text_times(view, name):
+            part.write_ndjson(chunk := BytesIO())
+            file.write(chunk.getbuffer())
 
 
 def _write_parquet(view: View, name: str, path: Path) -> None:
