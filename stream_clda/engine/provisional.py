@@ -6,7 +6,7 @@ from math import ceil
 
 from stream_clda.store.records import Chunk, Provisional, Segment
 from stream_clda.store.state import Store
-from stream_clda.topics.mixture import mixtures
+from stream_clda.topics.mixer import Mixer
 from topics_schema.posts import NO_TIME, Post
 
 _SAMPLE = 3000  # posts
@@ -26,15 +26,9 @@ def estimate(store: Store, unfitted: Iterable[Segment]) -> Provisional | None:
     posts = _sample(store, segments, ceil(size / _SAMPLE))
     if not posts:
         return None
-    centroids = {topic: store.log.centroids[topic] for topic in state.live}
-    ids, weights = mixtures(
-        [post.text for post in posts],
-        [post.lang for post in posts],
-        {topic: centroid.terms for topic, centroid in centroids.items()},
-        {topic: centroid.activity.volume for topic, centroid in centroids.items()},
-        store.settings.stop_words,
-    )
-    shares = zip(ids, weights.mean(axis=0).tolist(), strict=True)
+    centroids = [store.log.centroids[topic] for topic in state.live]
+    mixer = Mixer(centroids, state.live, store.settings.stop_words)
+    shares = zip(mixer.topic_ids, mixer.weights(posts).mean(axis=0).tolist(), strict=True)
     return Provisional(start, segments[0].id.end, size, {t: round(s, 6) for t, s in shares if s})
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from stream_clda.query.mixer import Mixer
+    from stream_clda.topics.mixer import Mixer
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], "NDArra
 
 def _mixer(view: View) -> "Mixer":
     """Hidden topics take part, or their texts would be forced on other topics."""
-    from stream_clda.query.mixer import Mixer
+    from stream_clda.topics.mixer import Mixer
 
     ids = range(1, view.state.next_topic)
     lasting = [each for each in ids if view.resolve(each) and view[each].successor is None]

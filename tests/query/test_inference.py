@@ -6,7 +6,7 @@ import pytest
 
 from stream_clda.errors import UserError
 from stream_clda.query import inference
-from stream_clda.query.mixer import Mixer
+from stream_clda.topics.mixer import Mixer
 from tests.support import cli, cli_json, exports, posts_on, topic_about, write_posts
 from topics_schema.decisions import Activity, Centroid
 
