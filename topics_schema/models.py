@@ -25,7 +25,7 @@ class LocalTopic(Struct, frozen=True):
     words: list[str]  # as shown to users
     share: float  # its mean weight in the segment's posts
     posts: int  # those in which it weighs most
-    coherence: float
+    coherence: float  # the share of the pairs of its top ten words that often meet in a post
     junk: bool  # too thin or too loose to found a global topic
     examples: list[bytes]  # post keys
     tokens: float = 1.0  # the evidence for it; repeats add none, and a long post only a few

@@ -66,17 +66,18 @@ def fit_segment(
 
 def fit_corpus(corpus: Corpus, settings: ModelSettings, threads: int = 1) -> LdaFit:
     method = method_of(settings)
-    count, start = plan_topics(corpus, settings.local_topics, method)
-    return fit_lda(
-        corpus.counts,
-        count,
+    plan = plan_topics(corpus, settings.local_topics, method)
+    fit = fit_lda(
+        plan.sampled(corpus.counts),
+        plan.topics,
         sweeps=settings.iterations or method.sweeps,
         alpha=method.alpha,
         beta=method.beta,
         seed=settings.seed,
         threads=threads,
-        start=start,
+        start=plan.start,
     )
+    return plan.completed(fit, corpus.counts)
 
 
 def index_posts(posts: list[Post], settings: ModelSettings) -> Postings:

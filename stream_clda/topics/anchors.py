@@ -19,7 +19,7 @@ _OWN_PART = 0.35  # of an anchor's language
 _CANDIDATES = 2000  # the commonest words
 _FEWEST_DOCUMENTS = 3
 _LEAST_GAIN = 4.0  # nats
-_LARGE_GAIN = 0.012  # times the segment's words to the power 0.85
+_LARGE_GAIN, _LARGE_GAIN_A_WORD = 6.0, 0.0017  # more, and for each word of the segment
 _SAMPLE = 300  # of a candidate's documents, on which its gain is estimated
 _SALIENT_WORDS = 40  # stand for a longer document
 
@@ -61,7 +61,7 @@ def anchor_groups(counts: csr_matrix, wanted: int, most: int) -> tuple[Ints, int
     )
     bounds = np.full(len(candidates), np.inf)
     least = np.full(most, _LEAST_GAIN)
-    least[wanted:] += _LARGE_GAIN * present.nnz**0.85
+    least[wanted:] += _LARGE_GAIN + _LARGE_GAIN_A_WORD * present.nnz
     return search.groups, choose_anchors(search, candidates, bounds, least)
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 from stream_clda.text.tokens import Tokens
 from stream_clda.topics.method import Method
 from stream_clda.topics.repeats import exact_originals, near_originals
-from stream_clda.topics.terms import Ints
+from stream_clda.topics.terms import Floats, Ints
 
 NO_DOCUMENT = -1
 _LEAST_FOR_PRUNING = 20  # documents
@@ -37,6 +37,11 @@ class Corpus:
     def most_topics(self) -> int:
         """What L can grow to, if the segment has that many clear subjects."""
         return self._topics(2, _POSTS_PER_TOPIC // 2)
+
+    @property
+    def heft(self) -> Floats:
+        """As evidence, a document counts once more each time that its posts double."""
+        return 1 + np.log2(self.copies)
 
     @property
     def flooding(self) -> NDArray[np.bool_]:

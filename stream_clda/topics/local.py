@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
 from stream_clda.lda.fit import LdaFit
 from stream_clda.topics.corpus import Corpus
@@ -18,7 +17,8 @@ _COHERENCE_WORDS = 10
 _LEAST_SUPPORT = 5  # documents
 _TELLING_SHARE, _TELLING_TOKENS = 0.4, 100  # either makes a document support a topic
 _COUNTED_TOKENS = 15  # of one document, towards a topic's size
-_LEAST_COHERENCE = 0.0
+_LEAST_COHERENCE = 0.08
+_FEWEST_MEETINGS, _MEETING_SHARE = 2.5, 0.1  # the second is of the rarer word's documents
 _LEAST_COUNT = 0.4  # a word that a topic holds less often than this is the sampler's noise
 
 
@@ -38,9 +38,9 @@ def describe(
     volumes, leading = volumes[order[: np.count_nonzero(volumes)]], np.argsort(order)[leading]
     topic_word = fit.topic_word[order[: len(volumes)]].astype(np.float64)
     terms, usage = _terms(topic_word, corpus.vocabulary, phrases, method)
-    coherences = _coherences(topic_word, corpus.counts)
+    coherences = _coherences(topic_word, corpus)
     posts = np.bincount(leading, corpus.copies, len(volumes))
-    support = _support(fit.doc_topic, lengths, corpus.copies)[order]
+    support = _support(fit.doc_topic, lengths, corpus.heft)[order]
     tokens = np.minimum(fit.doc_topic, _COUNTED_TOKENS).sum(axis=0, dtype=np.float64)[order]
     sound = (support >= _LEAST_SUPPORT) & (coherences >= _LEAST_COHERENCE)
     ends = np.bincount(leading, minlength=len(volumes)).cumsum()
@@ -61,12 +61,11 @@ def describe(
     return topics, leading, weights
 
 
-def _support(doc_topic: NDArray[np.float32], lengths: Floats, copies: Ints) -> Floats:
-    """How many documents are about each topic. One counts again each time that its posts double."""
+def _support(doc_topic: NDArray[np.float32], lengths: Floats, heft: Floats) -> Floats:
+    """How many documents are about each topic."""
     needed = np.minimum(_TELLING_SHARE * lengths, _TELLING_TOKENS).astype(np.float32)
     documents, topics = np.nonzero(doc_topic >= needed[:, None])
-    counted = np.bincount(topics, 1 + np.log2(copies[documents]), doc_topic.shape[1])
-    return counted.astype(np.float64)
+    return np.bincount(topics, heft[documents], doc_topic.shape[1]).astype(np.float64)
 
 
 def _terms(
@@ -95,29 +94,30 @@ def _phrase_counts(
     return np.asarray(most * np.minimum(1, wanted / np.maximum(most.sum(axis=0), 1e-9)))
 
 
-def _coherences(topic_word: Floats, counts: csr_matrix) -> Floats:
-    """The mean NPMI of each topic's heaviest words, in the segment's own documents.
+def _coherences(topic_word: Floats, corpus: Corpus) -> Floats:
+    """For each topic, the share of the pairs of its heaviest words that often meet in a post.
 
-    A pair that is never seen together counts as if half a document had it, or chance if less.
+    NPMI would not do: it is high for the pairs that a fit picks out of noise, and zero in a
+    segment that has one subject.
     """
     size = min(_COHERENCE_WORDS, topic_word.shape[1])
     if size < 2:
-        return np.zeros(len(topic_word))
+        return np.ones(len(topic_word))
     tops = np.argpartition(-topic_word, size - 1, axis=1)[:, :size]
     words, places = np.unique(tops, return_inverse=True)
-    present = counts[:, words]
-    present.data[:] = 1
-    joint = (present.T @ present).toarray() / present.shape[0]
+    present = corpus.counts[:, words].astype(np.float64)
+    present.data = np.repeat(np.sqrt(corpus.heft), np.diff(present.indptr))
+    joint = (present.T @ present).toarray()
     first, second = (places.reshape(tops.shape)[:, side] for side in np.triu_indices(size, 1))
-    chance = joint[first, first] * joint[second, second]
-    both = np.clip(joint[first, second], np.minimum(chance, 0.5 / present.shape[0]), 1 - 1e-9)
-    return np.asarray((np.log(both / chance) / -np.log(both)).mean(axis=1))
+    rarer = np.minimum(joint[first, first], joint[second, second])
+    often = np.maximum(_FEWEST_MEETINGS, _MEETING_SHARE * rarer)
+    return np.asarray((joint[first, second] >= often).mean(axis=1))
 
 
 def _by_typicality(leading: Ints, weights: Floats, topic_word: Floats, corpus: Corpus) -> Ints:
     """The documents' posts by topic. Those that keep to it and use its heavy words come first."""
     counts = corpus.counts
     lengths = np.diff(counts.indptr)
-    heft = topic_word[np.repeat(leading, lengths), counts.indices]
-    score = weights * np.add.reduceat(np.sqrt(heft), counts.indptr[:-1]) / np.sqrt(lengths)
+    used = topic_word[np.repeat(leading, lengths), counts.indices]
+    score = weights * np.add.reduceat(np.sqrt(used), counts.indptr[:-1]) / np.sqrt(lengths)
     return corpus.first_posts[np.lexsort((-score, leading))]

@@ -8,7 +8,7 @@ from topics_schema.settings import ModelSettings
 @dataclass(frozen=True)
 class Method:
     alpha: float | None = None  # None learns it
-    beta: float = 0.01
+    beta: float = 0.05
     sweeps: int = 60
     anchored: bool = True  # the sampler starts from groups of posts; otherwise at random
     filters: bool = True  # rare words leave the fit, and junk founds no global topic
@@ -36,6 +36,7 @@ class Method:
 
 _PAPER = Method(
     alpha=0.1,
+    beta=0.01,
     sweeps=1000,
     anchored=False,
     filters=False,
