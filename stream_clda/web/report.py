@@ -72,6 +72,9 @@ def _topics(view: View) -> Answers:
     yield "curve-windows", timeline.draw(view, history.history(view), {}).windows
     yield "topics", rows
     yield "topics?hidden=true", rows
+    for old in range(1, view.state.next_topic):
+        if (successor := view.visible(old)) not in (old, None):
+            yield f"topics/{old}", f"topics/{successor}"  # text stands for another address
     for row in sorted(rows, key=lambda row: -row.posts)[:MOST_TOPICS]:
         whole = detail.topic_detail(view, row.id)
         yield f"topics/{row.id}", structs.replace(whole, curve=Timeline([], whole.curve.series))

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from stream_clda.engine.backend import FolderBackend
 from tests.web.story import MARKUP, card, cli, model, posts_of, topic_about
-from topics_schema.commands import Hide, Rename
+from topics_schema.commands import Hide, Merge, Rename
 
 
 def opened(page, state):
@@ -18,9 +18,11 @@ def tab(page, name):
 
 
 def test_the_report_works_offline_and_keeps_markup_as_text(page, client, own_state):
-    volcano, baking = (topic_about(client, word) for word in ("volcano", "baking"))
+    subjects = ("volcano", "baking", "garden", "football")
+    volcano, baking, garden, football = (topic_about(client, word) for word in subjects)
     FolderBackend(own_state).send(Rename(int(volcano["id"]), MARKUP))
     FolderBackend(own_state).send(Hide(int(baking["id"])))
+    FolderBackend(own_state).send(Merge(int(garden["id"]), int(football["id"])))
     opened(page, own_state)
     expect(page.locator(".bar")).to_contain_text("seed 0")
     page.get_by_label("Previous window").click()
@@ -35,6 +37,9 @@ def test_the_report_works_offline_and_keeps_markup_as_text(page, client, own_sta
     tab(page, "Topics")
     expect(card(page, "topics")).to_contain_text("football")
     expect(page.locator(f"tr[data-key='{baking['id']}']")).to_have_count(0)
+    page.locator(f"tr[data-key='{football['id']}'] a.topic").click()
+    card(page, "Related topics").get_by_text(garden["label"]).click()
+    expect(page.locator(".page-head")).to_contain_text("was merged into it")
     tab(page, "Settings")
     expect(card(page, "Model settings").locator("li", has_text="Window")).to_contain_text("1d")
 

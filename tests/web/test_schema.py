@@ -16,8 +16,8 @@ CHECKS = [
 def test_every_route_keeps_to_its_description(own_url, tmp_path):
     command = [
         *(COMMAND.with_name("schemathesis"), "run", f"{own_url}/openapi.json"),
-        *("--checks", ",".join(CHECKS), "--phases", "fuzzing"),
-        *("--max-examples", "20", "--seed", "0", "--no-color"),
+        *("--checks", ",".join(CHECKS), "--phases", "examples,fuzzing"),
+        *("--max-examples", "15", "--seed", "0", "--no-color"),
     ]
     finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout + finished.stderr

@@ -16,7 +16,9 @@ def _time(description: str) -> object:
     return Query(max_length=LONGEST_TIME, description=f"{description}, in ISO 8601")
 
 
-TopicId = Annotated[str, Path(pattern=TOPIC_ID, description="A merged id leads to its successor")]
+TopicId = Annotated[
+    str, Path(pattern=TOPIC_ID, examples=["1"], description="A merged id leads to its successor")
+]
 TopicFilter = Annotated[str | None, Query(pattern=TOPIC_ID)]
 ThemeFilter = Annotated[str | None, Query(pattern=TOPIC_ID)]
 Group = Annotated[str | None, Query(max_length=1000, description="A value of --segment-by")]

@@ -9,6 +9,7 @@ export const isReport = embedded !== null;
 export async function get(path, options = {}) {
   if (!isReport) return request(withQuery(`api/${path}`, { ...context(), ...options }));
   const answer = embedded[withQuery(path, options)];
+  if (typeof answer === "string") return get(answer);
   if (answer === undefined) throw new Error("The report does not hold this view.");
   if (answer.curve) answer.curve.windows = embedded["curve-windows"]; // held only once
   return answer;
