@@ -45,6 +45,7 @@ class Drain(Struct, frozen=True, tag="drain/1"):
     """Asks for a fit of every segment, open ones too, once the input is taken up to `marks`."""
 
     marks: Marks
+    seal_before: int | None = None  # then for a seal of those that end by this time
 
 
 class Drained(Struct, frozen=True, tag="drained/1"):
@@ -78,6 +79,7 @@ class Ledger(Struct):
     marks: Marks = {}
     watermarks: dict[str, tuple[int, bool]] = {}  # with whether the source is idle
     drain: Marks = {}
+    drain_seal: int | None = None
     drain_asked: int = -1
     drain_answered: int = -1
     sealed: int = 0  # the offset of the last seal that counted

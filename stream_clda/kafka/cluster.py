@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from stream_clda.errors import UserError
 from stream_clda.kafka.connection import REQUEST_TIMEOUT
 from stream_clda.kafka.logs import Logs
 from stream_clda.sources.source import ReadOptions
+from stream_clda.store.records import Counts
+from stream_clda.times import now
 from topics_schema.kafka_topics import (
     DEFAULT_PARTITIONS,
     FOREVER,
@@ -130,12 +133,24 @@ async def standing(logs: Logs, end: int | None = None) -> Standing | None:
     return found[0] if found else None
 
 
-async def wait_for(logs: Logs, wanted: Callable[[Standing], bool]) -> None:
+def expiry(latest: Standing, retention: int) -> int:
+    """Text is dropped from the windows that end by this time."""
+    return min(latest.merged, now()) - retention
+
+
+def counts_of(latest: Standing) -> Counts:
+    totals: Counter[str] = Counter()
+    for report in latest.reports:
+        totals.update(report.counts)
+    return Counts(**totals)
+
+
+async def wait_for(logs: Logs, wanted: Callable[[Standing], bool]) -> Standing:
     seen = 0
     while True:
         before, seen = seen, await logs.end(PROGRESS)
         if seen > before and (latest := await standing(logs, seen)) and wanted(latest):
-            return
+            return latest
         await asyncio.sleep(0.1)
 
 

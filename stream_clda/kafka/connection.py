@@ -65,7 +65,7 @@ class Connection:
         return self._running(AIOKafkaAdminClient, "close")
 
     def producer(self, **options: Any) -> Any:
-        options |= {"acks": "all", "compression_type": "lz4"}
+        options |= {"acks": "all", "compression_type": "snappy"}  # its lz4 is six times slower
         return self._running(AIOKafkaProducer, max_request_size=MAX_MESSAGE_BYTES, **options)
 
     def consumer(self, **options: Any) -> Any:

@@ -1,6 +1,7 @@
 """One `segments` partition in its owner's hands. The store is only a cache of the log."""
 
 import time
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,16 @@ from stream_clda.kafka.schedule import is_urgent
 from stream_clda.kafka.wire import Assembler
 from stream_clda.store.records import Segment
 from topics_schema.kafka_topics import LOCAL_TOPICS, REJECTED, SEGMENTS
-from topics_schema.messages import Cluster, Drained, Fit, Forgotten, Rejected, Report, Seal
+from topics_schema.messages import (
+    Cluster,
+    Drained,
+    Fit,
+    Forgotten,
+    Published,
+    Rejected,
+    Report,
+    Seal,
+)
 from topics_schema.models import SegmentId
 
 _REPORT_EVERY = 0.3  # seconds, at the most
@@ -33,16 +43,18 @@ class Holding:
         self.needed = 0  # it acts only once it has read up to this offset
         self.rejections = 0  # how many are on their Kafka topic
         self.fit_seconds = 0.0
+        self.busy: set[SegmentId] = set()  # from the start of a fit until its mark is read back
         self._logs = logs
         self._assembler = Assembler(SEGMENTS)
-        self._owed: tuple[int, dict[SegmentId, int]] = (-1, {})  # a drain, and the fits it awaits
+        self._drain = -1  # the offset of the one in hand
+        self._owed: dict[SegmentId, int] = {}  # the revisions that it waits for
         self._report: Report | None = None
         self._reported_at = 0.0
         self._trimmed = 0
 
     @property
     def ready(self) -> bool:
-        """It has read the log as it was handed over, and all that it wrote there itself."""
+        """It has read the log as it was handed over, and its own last seal or answer."""
         return self.partition.ledger.position >= self.needed
 
     @property
@@ -52,31 +64,34 @@ class Holding:
     def take(self, records: list[Any]) -> None:
         for entry in self._assembler.feed(records):
             self.partition.apply(entry)
-            if isinstance(entry.message, Forgotten):
-                purge(self.store, entry.message.segments)
+            match entry.message:
+                case Forgotten(_, segments):
+                    purge(self.store, segments)
+                case Published(fit, _):
+                    self.busy.discard(fit.segment)
+                    if fit.revision >= self._owed.get(fit.segment, 0):
+                        self._owed.pop(fit.segment, None)
+        self._note_drain()
 
-    def owed(self) -> list[Segment]:
-        """What a drain still waits for: the segments as they were when its input had come."""
+    def _note_drain(self) -> None:
+        """A drain waits for the segments as they were when its input had come."""
         ledger = self.partition.ledger
-        asked = ledger.drain_asked > max(ledger.drain_answered, self._owed[0])
+        asked = ledger.drain_asked > max(ledger.drain_answered, self._drain)
         if asked and reaches(ledger.marks, ledger.drain):
-            self._owed = ledger.drain_asked, {s.id: s.revision for s in self.unfitted.values()}
-        drain, revisions = self._owed
-        unpaid = {
-            segment: revision
-            for segment, revision in revisions.items()
-            if segment in self.unfitted and not self._published(segment, revision)
-        }
-        self._owed = drain, unpaid
-        return [self.unfitted[segment] for segment in unpaid]
+            self._drain = ledger.drain_asked
+            self._owed = {segment.id: segment.revision for segment in self.unfitted.values()}
 
-    def _published(self, segment: SegmentId, revision: int) -> bool:
-        trace = self.partition.traces.get(segment)
-        return trace is not None and trace.revision >= revision
+    def owed(self) -> Iterator[Segment]:
+        return (self.unfitted[segment] for segment in self._owed if segment in self.unfitted)
 
     async def answer_drain(self) -> None:
-        if not self.owed() and self._owed[0] > self.partition.ledger.drain_answered:
-            await self._append(Drained(self._owed[0]))
+        ledger = self.partition.ledger
+        if any(self.owed()) or self._drain <= ledger.drain_answered:
+            return
+        if ledger.drain_seal is not None:
+            await self.expire(ledger.drain_seal)
+        if self.ready:
+            await self._append(Drained(self._drain))
 
     async def report(self) -> None:
         waited, ledger = time.monotonic() - self._reported_at, self.partition.ledger
@@ -113,7 +128,7 @@ class Holding:
 
     async def expire(self, before: int) -> None:
         """Seal the fitted segments that end by a time. If the seal comes too late, try again."""
-        before = min(before, self.partition.watermark)
+        await self._trim()
         unsealed = self.store.unsealed.scan(high=before)
         old = {s for s in unsealed if s.end <= before and s not in self.unfitted}
         if not old:
@@ -123,7 +138,7 @@ class Holding:
         counts = structs.asdict(self.partition.segmenter.counts)
         await self._append(Seal(self.partition.ledger, counts, fits))
 
-    async def trim(self) -> None:
+    async def _trim(self) -> None:
         """Let Kafka drop what lies before the last seal and before every unsealed post."""
         while self.partition.dropped:
             await withdraw_index(self._logs, self.number, *self.partition.dropped.pop())

@@ -10,10 +10,11 @@ from typing import Any
 
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
+from aiokafka.errors import for_code
 from msgspec import Struct
 
 from stream_clda.kafka.connection import REQUEST_TIMEOUT, Connection
-from stream_clda.kafka.wire import Assembler, Entry, cut, encode
+from stream_clda.kafka.wire import PIECE_BYTES, Assembler, Entry, cut, encode
 from topics_schema.kafka_topics import KafkaTopic
 
 # A fetch past the end of a range holds up the next request, so it waits only briefly.
@@ -29,6 +30,7 @@ class Logs:
         self._clients = clients
         self._opened: dict[str, Any] = {}
         self._opening = asyncio.Lock()
+        self._cutting = asyncio.Lock()
 
     def partition(self, topic: KafkaTopic, number: int = 0) -> TopicPartition:
         return TopicPartition(self.connection.name(topic), number)
@@ -38,6 +40,15 @@ class Logs:
     ) -> range:
         """Return the message's offsets, once every replica in sync has it."""
         value = encode(topic, message)
+        if len(value) <= PIECE_BYTES:
+            offset = await self.send(topic, value, partition, piece_key(key, 0))
+            return range(offset, offset + 1)
+        async with self._cutting:
+            return await self._append_pieces(topic, value, partition, key)
+
+    async def _append_pieces(
+        self, topic: KafkaTopic, value: bytes, partition: int, key: str | None
+    ) -> range:
         while True:
             offsets = [
                 await self.send(topic, piece, partition, piece_key(key, number), headers)
@@ -67,6 +78,8 @@ class Logs:
 
     async def partitions(self, name: str) -> list[TopicPartition]:
         (found,) = await self.admin.describe_topics([name])
+        if found["error_code"]:  # as while a broker starts
+            raise for_code(found["error_code"])(name)
         return sorted(TopicPartition(name, part["partition"]) for part in found["partitions"])
 
     async def ends(self, partitions: Iterable[TopicPartition]) -> dict[TopicPartition, int]:

@@ -1,13 +1,12 @@
 """Builds an ordinary store from a cluster's logs, so that reading is written once."""
 
-from collections import Counter
 from pathlib import Path
 
 from aiokafka import TopicPartition
 
 from stream_clda.engine.forget import purge
 from stream_clda.engine.segmenter import Segmenter
-from stream_clda.kafka.cluster import source_name, standing
+from stream_clda.kafka.cluster import counts_of, source_name, standing
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.partition import Partition, open_store
 from stream_clda.kafka.steps import Steps
@@ -127,12 +126,9 @@ class Mirror:
                     self._forgotten.delete(segment)
 
     def _show(self, latest: Standing) -> None:
-        totals: Counter[str] = Counter()
-        for report in latest.reports:
-            totals.update(report.counts)
         watermark = max(report.watermark for report in latest.reports)
         seconds = max(report.fit_seconds for report in latest.reports)
-        self.store.counts.put((), Counts(**totals))
+        self.store.counts.put((), counts_of(latest))
         self.store.progress.put(
             (), Progress(watermark, latest.posts_per_second, seconds, latest.time)
         )

@@ -68,7 +68,9 @@ class Partition:
                     self._take_part(part, entry.first)
             case Forgotten(removals, _):
                 self.segmenter.add(Batch(removals=removals), "forget", entry.first)
-            case Drain(marks):
+            case Drain(marks, seal_before):
+                if seal_before is not None or ledger.drain_asked == ledger.drain_answered:
+                    ledger.drain_seal = seal_before
                 ledger.drain_asked = entry.first
                 ledger.drain |= {s: max(m, ledger.drain.get(s, 0)) for s, m in marks.items()}
             case Drained(offset):

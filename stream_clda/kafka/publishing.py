@@ -29,11 +29,8 @@ def fit(segment: Segment, posts: list[Post], settings: ModelSettings, threads: i
     return Result(fitted, list(_assigned(fitted, posts)), time.monotonic() - started)
 
 
-async def publish(logs: Logs, partition: int, result: Result, marks: Marks) -> int:
-    """Publish before marking done: a crash in between publishes the same model again.
-
-    Return the offset that follows the mark.
-    """
+async def publish(logs: Logs, partition: int, result: Result, marks: Marks) -> None:
+    """Publish before marking done: a crash in between publishes the same model again."""
     model, words = result.fitted.model, result.fitted.postings
     key = _key(model.segment)
     index = Index(
@@ -49,7 +46,7 @@ async def publish(logs: Logs, partition: int, result: Result, marks: Marks) -> i
         await logs.append(ASSIGNMENTS, message, partition, key)
     await logs.append(LOCAL_TOPICS, Model(model, marks))
     done = Fit(model.segment, model.revision, model.digest, model.posts, model.empty)
-    return (await logs.append(SEGMENTS, Published(done, pieces), partition)).stop
+    await logs.append(SEGMENTS, Published(done, pieces), partition)
 
 
 async def withdraw_index(logs: Logs, partition: int, segment: SegmentId, pieces: int) -> None:

@@ -19,7 +19,7 @@ from typing import Any
 from aiokafka import TopicPartition
 from xxhash import xxh3_64_intdigest
 
-from stream_clda.engine.routing import Router
+from stream_clda.engine.routing import EARLIEST_TIME, Router
 from stream_clda.engine.watermark import Watermark
 from stream_clda.engine.windows import NO_WINDOW, Windows
 from stream_clda.kafka import metrics
@@ -92,6 +92,7 @@ class _Routing:
         self._sources = [
             await self._resume(part, *claims.get(part, (0, ""))) for part in sorted(partitions)
         ]
+        self._throttle()
         log.info("Routing %s", ", ".join(map(source_name, sorted(partitions))) or "nothing")
 
     async def _resume(self, part: TopicPartition, first: int, note: str) -> _Source:
@@ -100,6 +101,9 @@ class _Routing:
         if end > first:
             records = [r async for fetch in self._logs.records(part, first, end) for r in fetch]
             await self._send([(source, self._decode(source, records, clock))])
+        start = (await self._consumer.beginning_offsets([part]))[part]
+        if 0 < end < start:
+            log.warning("%d messages of %s expired unread.", start - end, source_name(part))
         self._consumer.seek(part, end)
         return source
 
@@ -149,8 +153,11 @@ class _Routing:
             source.idle = not heard and source.watermark == clock - self._lateness
 
     def _is_news(self, source: _Source, clock: int) -> bool:
-        known = source.watermark != NO_TIME
-        window = self._windows.around(source.watermark)[0] if known else NO_TIME
+        window = NO_TIME
+        if source.watermark < EARLIEST_TIME:  # its posts have no time
+            source.watermark = NO_TIME
+        else:
+            window = self._windows.around(source.watermark)[0]
         saying = (source.mark, window, source.idle)
         if saying == source.said and clock - source.said_at < _HEARTBEAT:
             return False

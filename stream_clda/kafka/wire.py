@@ -32,8 +32,6 @@ def encode(topic: KafkaTopic, message: Struct) -> bytes:
 
 def cut(value: bytes, name: str) -> list[tuple[bytes, Headers]]:
     """`name` tells this attempt's pieces from any other's."""
-    if len(value) <= PIECE_BYTES:
-        return [(value, [])]
     starts = range(0, len(value), PIECE_BYTES)
     return [
         (value[start : start + PIECE_BYTES], [(_PIECE, f"{name} {number} {len(starts)}".encode())])

@@ -6,23 +6,23 @@ import signal
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, contextmanager, suppress
-from functools import partial
 from itertools import count
 
 from filelock import FileLock, Timeout
 
 from stream_clda.kafka import agent, metrics
-from stream_clda.kafka.cluster import folder_of, input_ends, wait_for
+from stream_clda.kafka.cluster import folder_of
 from stream_clda.kafka.connection import Connection
+from stream_clda.kafka.drain import drain
+from stream_clda.kafka.fits import Fitters
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.options import Seat, WorkerOptions
-from stream_clda.kafka.owners import Fitters, own
+from stream_clda.kafka.owners import own
 from stream_clda.kafka.partition import open_store
 from stream_clda.kafka.retrying import persist
 from stream_clda.kafka.routers import route
 from stream_clda.webhook import delivering
-from topics_schema.kafka_topics import LOCAL_TOPICS, SEGMENTS
-from topics_schema.messages import Cluster, Drain, Finish
+from topics_schema.messages import Cluster
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _tasks(cluster: Cluster, seat: Seat, pool: ThreadPoolExecutor) -> dict[str, 
         "merger": lambda logs: agent.merge(logs, cluster, seat),
     }
     if seat.options.drain:
-        tasks["drain"] = partial(_drain, cluster=cluster)
+        tasks["drain"] = lambda logs: drain(logs, cluster, seat.options.retention)
     return tasks
 
 
@@ -90,13 +90,3 @@ async def _work(connection: Connection, work: dict[str, _Task], options: WorkerO
         await asyncio.wait(running, timeout=_GRACE)
     for task in done:
         task.result()
-
-
-async def _drain(logs: Logs, cluster: Cluster) -> None:
-    """Ask through the logs, so that it does not matter which worker holds what."""
-    request = Drain(await input_ends(logs, cluster))
-    asked = [await logs.append(SEGMENTS, request, number) for number in range(cluster.partitions)]
-    await wait_for(logs, lambda now: all(r.drained >= asked[r.partition][0] for r in now.reports))
-    finish = await logs.append(LOCAL_TOPICS, Finish())
-    await wait_for(logs, lambda now: now.answered >= finish[0])
-    log.info("Everything that was sent is modelled and merged")

@@ -11,11 +11,11 @@ from msgspec import structs
 
 from benchmarks.harness import CLI
 from benchmarks.rig import until, write_posts
+from stream_clda.kafka.cluster import create_topics
 from stream_clda.sources import simulated_story
 from stream_clda.sources.simulated import START, window_posts
 from stream_clda.times import HOUR
-from topics_schema.kafka_topics import ASSIGNMENTS, EVENTS, GLOBAL_TOPICS, SEGMENTS
-from topics_schema.messages import Seal
+from topics_schema.kafka_topics import ASSIGNMENTS, EVENTS, GLOBAL_TOPICS, POSTS, SEGMENTS
 from topics_schema.posts import Post
 
 SETTINGS = ["--window", "1h", "--local-topics", "10", "--iterations", "20", "--shards", "2"]
@@ -90,15 +90,15 @@ def test_a_worker_with_other_settings_is_refused(drained, option, told):
 
 def test_partitions_far_apart_in_time_fit_each_window_once(rig):
     """One partition is read in a moment, and another takes many fetches to get as far."""
-    rig.cli("produce", write_posts(rig.folder / "first.jsonl", hours([0], 10)))
-    posts = hours(range(1, 41), 1000)
+    rig.ask(lambda logs: create_topics(logs, [POSTS], 6))
+    posts = hours(range(40), 1000)
     rig.send(posts[::40], partitions=[0])
     rig.send([post for place, post in enumerate(posts) if place % 40], partitions=[1])
     worker = rig.drain("w", "--window", "1h", "--local-topics", "5", "--iterations", "2")
     fits = re.findall(r"Fitting (\d+) posts", worker.output)
-    assert sorted(fits) == ["10"] + ["1000"] * 40
+    assert fits == ["1000"] * 40
     steps = [step.decision for step in rig.messages(GLOBAL_TOPICS)[1:] if step.decision]
-    assert [d.models[0].segment.start for d in steps] == [START + n * HOUR for n in range(41)]
+    assert [d.models[0].segment.start for d in steps] == [START + n * HOUR for n in range(40)]
 
 
 def test_a_segment_of_200_000_posts_and_200_topics_gets_through(rig):
@@ -115,32 +115,26 @@ def test_a_segment_of_200_000_posts_and_200_topics_gets_through(rig):
 
 
 def test_retention_trims_the_log_and_a_new_worker_still_knows_everything(rig):
-    options = [*SETTINGS, "--partitions", "2", "--retention", "2h"]
-    worker = rig.worker("first", *options)
-    worker.says("Holding")
-    for number, window in enumerate(([0, 1, 2], [3, 4], [5]), 1):
-        rig.send([*hours(window, 200), *hours(window[:1], 200)[:1], None], partitions=[0, 1])
-        rig.settle(200 * (window[-1] + 1) + 2 * number)
-
-    def texts_in_kafka():
+    def hours_in_kafka():
         parts = [p for m in rig.messages(SEGMENTS) for p in getattr(m, "parts", []) if p.batch]
         return {post.time // HOUR - START // HOUR for part in parts for post in part.batch.posts}
 
-    until(lambda: texts_in_kafka() == {3, 4, 5}, "the trim", every=0.5)
-    until(lambda: sum(len(m.fits) for m in last_seals(rig)) == 8, "the seals", every=0.5)
+    options = [*SETTINGS, "--partitions", "2", "--retention", "2h"]
+    rig.ask(lambda logs: create_topics(logs, [POSTS], 2))
+    rig.send([*hours([0, 1, 2], 200), *hours([0], 200)[:3], None], partitions=[0, 1])
+    worker = rig.worker("first", *options)
+    worker.says("Holding")
+    rig.settle(604)
+    rig.send(hours([3, 4], 200), partitions=[0, 1])
+    until(lambda: hours_in_kafka() == {3, 4}, "the trim", every=0.5)
     worker.end()
-    rig.send([*hours([0], 200)[:5], *hours([5], 200)[:7]], partitions=[0, 1])
+    sealed, repeated = hours([0], 200)[:5], hours([4], 200)[:7]
+    rig.send([*sealed, *repeated, *hours([5], 200)], partitions=[0, 1])
     rig.drain("second", *options)
     with rig.store("newcomer") as store:
-        assert structs.astuple(store.counts[()]) == (1218, 1200, 0, 0, 3 + 7, 3 + 5, 0, 0)
+        assert structs.astuple(store.counts[()]) == (1216, 1200, 0, 0, 3 + 7, 1 + 5, 0, 0)
         segments = list(store.segments.scan())
         assert sum(segment.posts for segment in segments) == 1200
         assert [segment.sealed for segment in segments] == [True] * 8 + [False] * 4
         assert sum(len(store.archive.posts(segment.id)) for segment in segments) == 400
         assert sum(model.posts for model in store.log.models.scan()) == 1200
-
-
-def last_seals(rig):
-    """Of each partition, as the seals that counted name its segments."""
-    seals = [message for message in rig.messages(SEGMENTS) if isinstance(message, Seal)]
-    return {seal.fits[0].segment: seal for seal in seals}.values()

@@ -10,15 +10,18 @@ from stream_clda.engine.segmenter import Segmenter
 from stream_clda.kafka.cluster import Wishes, join
 from stream_clda.kafka.logs import open_logs
 from stream_clda.kafka.merging import Merging
+from stream_clda.kafka.options import Seat, WorkerOptions
 from stream_clda.kafka.partition import Partition, open_store
+from stream_clda.kafka.routers import route
 from stream_clda.kafka.schedule import Schedule
 from stream_clda.kafka.wire import PIECE_BYTES, Assembler, Entry, cut, encode
 from stream_clda.sources import simulated_story
+from stream_clda.sources.messages import encode_batch
 from stream_clda.sources.simulated import START, window_posts
 from stream_clda.store.records import Segment
 from stream_clda.times import FOREVER, HOUR
 from topics_schema.commands import Rename
-from topics_schema.kafka_topics import GLOBAL_TOPICS, LOCAL_TOPICS
+from topics_schema.kafka_topics import GLOBAL_TOPICS, LOCAL_TOPICS, SEGMENTS
 from topics_schema.messages import (
     Cluster,
     Fit,
@@ -31,7 +34,7 @@ from topics_schema.messages import (
     Seal,
 )
 from topics_schema.models import SegmentId
-from topics_schema.posts import Batch, Post
+from topics_schema.posts import NO_TIME, Batch, Post
 from topics_schema.settings import ModelSettings
 
 FIRST = SegmentId(START, START + HOUR)
@@ -125,6 +128,33 @@ def test_a_frontier_from_before_a_backfill_lets_no_window_jump_the_queue(rig):
     rig.ask(merge)
     merged = [m for step in rig.messages(GLOBAL_TOPICS)[1:] for m in step.decision.models]
     assert [(m.segment.start, m.revision) for m in merged] == [(START, 0), (START + HOUR, 7)]
+
+
+def test_posts_wait_in_kafka_while_fitting_is_behind(rig):
+    cluster = rig.ask(lambda logs: join(logs, Wishes(partitions=1)))
+    timeless = encode_batch(Batch([Post(str(number), NO_TIME, "flood") for number in range(5)]))
+    rig.send([*window_posts(simulated_story.shares(0), 0, 5), *timeless], partitions=[0])
+    seat, behind = Seat(rig.folder, WorkerOptions(rig.folder, 1, 0)), [True]
+
+    async def marks_after(logs, seen):
+        while (end := await logs.end(SEGMENTS)) <= seen:
+            await asyncio.sleep(0.05)
+        entries = logs.entries(SEGMENTS, 0, end)
+        return [part.mark async for entry in entries for part in entry.message.parts]
+
+    async def watch(logs):
+        async with open_logs(logs.connection) as own, asyncio.timeout(60):
+            router = asyncio.create_task(route(own, cluster, seat, lambda: behind[0]))
+            await marks_after(logs, 0)
+            await asyncio.sleep(1)  # two rounds, in which it would have sent them
+            assert await marks_after(logs, 0) == [0]
+            behind[0] = False
+            while 10 not in await marks_after(logs, 1):
+                assert not router.done(), router.exception()
+            router.cancel()
+            await asyncio.wait([router])
+
+    rig.ask(watch)
 
 
 def test_a_growing_segment_waits_and_a_restless_one_is_refitted_ever_more_rarely():
