@@ -18,22 +18,22 @@ _TOPICS = 20
 _TOP_WORDS = 20
 _AS_PUBLISHED = {"sweeps": 1000, "alpha": models.PAPER.alpha}
 _DTM_TUNING = {
-    "NIPS": {"lr_a": 0.11, "lr_b": 50, "lr_c": 0.4, "eta_var": 4, "phi_var": 0.1},
-    "Congress": {"lr_a": 0.2, "lr_b": 100, "lr_c": 0.35, "eta_var": 10, "phi_var": 0.1},
+    "NIPS": {"lr_a": 0.11, "lr_b": 50, "lr_c": 0.4, "eta_var": 4, "normalize": False},
+    "Congress": {"lr_a": 0.2, "lr_b": 100, "lr_c": 0.35, "eta_var": 10, "normalize": True},
 }
 _DTM_ITERATIONS = (250, 500, 750, 1000)
 
 
 def main(shared: Path, quick: bool) -> None:
     with threadpool_limits(1):
-        sample = data.cut_down(data.nips(shared, every=4), 3, 30 if quick else 300)
+        sample = data.cut_down(data.nips(shared, every=4), 3, 20 if quick else 100)
         models.clda(sample, 2, 2)  # loads the compiled sampler
         iterations = (5, 10) if quick else _DTM_ITERATIONS
         compare(shared, data.nips(shared, every=8 if quick else 1), iterations)
         compare(shared, data.congress(shared, every=40 if quick else 4), iterations)
         if not quick:
             compare(shared, data.congress(shared), ())
-        race_lda_seq(shared, sample, 2 if quick else 5)
+        race_lda_seq(shared, sample, 2 if quick else 3)
         check_lda(shared, quick)
 
 

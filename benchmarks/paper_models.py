@@ -58,10 +58,12 @@ def static_lda(split: Split, count: int, **sampler) -> Result:
     return Result(process_time() - started, [topics] * len(split.training), topics)
 
 
-def dtm(split: Split, count: int, checkpoints: tuple[int, ...], **tuning) -> list[Result]:
+def dtm(
+    split: Split, count: int, checkpoints: tuple[int, ...], normalize: bool, **tuning
+) -> list[Result]:
     """tomotopy's DTModel after each number of iterations. Loading its documents is not timed.
 
-    Its topics are read unnormalised, which predicts better than its normalised form.
+    `normalize` picks between its two forms of a topic, which predict differently.
     """
     import tomotopy
 
@@ -76,7 +78,7 @@ def dtm(split: Split, count: int, checkpoints: tuple[int, ...], **tuning) -> lis
         seconds += process_time() - started
         order = np.argsort(np.array(list(model.used_vocabs), int))
         topics = [
-            [model.get_topic_word_dist(topic, segment, False)[order] for topic in range(count)]
+            [model.get_topic_word_dist(topic, segment, normalize)[order] for topic in range(count)]
             for segment in range(len(split.training))
         ]
         results.append(_over_time(seconds, np.array(topics)))
