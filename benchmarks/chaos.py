@@ -1,5 +1,6 @@
 """Random faults against two workers on Apache Kafka, with a full check after each few."""
 
+import sys
 import time
 from collections import Counter
 from contextlib import closing
@@ -24,10 +25,7 @@ def main(shared: Path, quick: bool) -> None:
         plan = list(faults.FAULTS)
         plan += scenario.random.choices(faults.FAULTS, k=1 if quick else 50 - len(plan))
         scenario.random.shuffle(plan)
-        for number, fault in enumerate(plan, 1):
-            fault(scenario)
-            if number % _BETWEEN_CHECKS == 0:
-                scenario.check()
+        _strike(scenario, plan)
         with rig.store() as store:
             counts = store.counts[()]
     tally = Counter(fault.__name__.replace("_", " ") for fault in plan)
@@ -46,6 +44,19 @@ def main(shared: Path, quick: bool) -> None:
             )
         ],
     )
+
+
+def _strike(scenario: faults.Scenario, plan: list) -> None:
+    try:
+        for number, fault in enumerate(plan, 1):
+            print(f"Fault {number}: {fault.__name__}", file=sys.stderr)
+            fault(scenario)
+            if number % _BETWEEN_CHECKS == 0:
+                scenario.check()
+    except AssertionError as failure:
+        for worker in scenario.workers.values():
+            failure.add_note(worker.output[-6000:])
+        raise
 
 
 if __name__ == "__main__":

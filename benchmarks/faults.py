@@ -33,7 +33,6 @@ SETTINGS = {"window": "1h", "local_topics": "12", "iterations": "30"}
 OPTIONS = [
     part for name, value in SETTINGS.items() for part in (f"--{name.replace('_', '-')}", value)
 ]
-_ALL_PARTITIONS = "[0, 1, 2, 3, 4, 5]"
 
 
 class Scenario:
@@ -149,15 +148,13 @@ def join_and_leave(scenario: Scenario) -> None:
 
 
 def pause_the_merger(scenario: Scenario) -> None:
-    name = scenario.merger()
-    paused, heir = scenario.workers[name], scenario.workers[other(name)]
+    """The check in between passes only once the other worker has taken over everything."""
+    paused = scenario.workers[scenario.merger()]
     scenario.feed()
     scenario.pause()
-    seen = len(heir.output)
     paused.child.send_signal(signal.SIGSTOP)
     try:
         scenario.feed()
-        heir.says(_ALL_PARTITIONS, seen)
         scenario.check()
     finally:
         paused.child.send_signal(signal.SIGCONT)

@@ -6,7 +6,7 @@ from typing import Any
 
 import faust
 
-from stream_clda.kafka.connection import Connection
+from stream_clda.kafka.connection import Connection, wind_up
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.merging import Merging
 from stream_clda.kafka.options import Seat
@@ -39,7 +39,7 @@ async def merge(logs: Logs, cluster: Cluster, seat: Seat) -> None:
             await _watch(app, failure)
         finally:
             failure.cancel()
-            await app.stop()
+            await wind_up(app.stop())
 
 
 async def _watch(app: Any, failure: asyncio.Future[None]) -> None:

@@ -1,16 +1,23 @@
 """How to reach a cluster: its brokers, its prefix, and the secrets in the environment."""
 
+import asyncio
 import logging
 import os
 import re
 import ssl
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.errors import (
+    KafkaConnectionError,
+    KafkaError,
+    KafkaTimeoutError,
+    NodeNotReadyError,
+    RequestTimedOutError,
+)
 
 from stream_clda.errors import UserError
 from topics_schema.kafka_topics import MAX_MESSAGE_BYTES, KafkaTopic
@@ -19,6 +26,8 @@ from topics_schema.kafka_topics import MAX_MESSAGE_BYTES, KafkaTopic
 TROUBLE = (KafkaError, ConnectionError, TimeoutError)
 REQUEST_TIMEOUT = 15
 
+_UNREACHED = (KafkaConnectionError, KafkaTimeoutError, NodeNotReadyError, RequestTimedOutError)
+_STOP_TIMEOUT = 4  # seconds
 _VARIABLE = "STREAM_CLDA_KAFKA_"
 _PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
@@ -80,7 +89,9 @@ class Connection:
             await client.start()
             yield client
         finally:
-            await getattr(client, stop)()
+            await wind_up(getattr(client, stop)())
+            # A stop that fails, as it can while a broker is down, leaves the sockets open.
+            await wind_up((client.client if kind is AIOKafkaProducer else client._client).close())
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -90,7 +101,7 @@ class Connection:
             raise self.explain(error) from error
 
     def explain(self, error: BaseException) -> UserError:
-        if isinstance(error, KafkaConnectionError | ConnectionError | TimeoutError):
+        if not isinstance(error, KafkaError) or isinstance(error, _UNREACHED):
             return UserError(
                 f"Cannot reach Kafka at {self} over {self.security['security_protocol']}"
                 f"{_last_refusal.cause}. Check that it runs, that --broker names it, and that "
@@ -100,6 +111,12 @@ class Connection:
             f"Kafka at {self} refused a request: {error!r}. Check the limits of the Kafka topics "
             f"{self.prefix}.* and this user's rights to them."
         )
+
+
+async def wind_up(stopping: Awaitable[None]) -> None:
+    """Give a client a moment to stop. Its failure to do so must not hide why it is stopped."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(stopping, return_exceptions=True), _STOP_TIMEOUT)
 
 
 def _security() -> dict[str, Any]:

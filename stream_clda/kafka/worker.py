@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, contextmanager, suppress
@@ -33,6 +34,7 @@ _Task = Callable[[Logs], Awaitable[None]]
 
 def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions) -> None:
     """Work until SIGTERM or SIGINT, or until a drain ends. A fit in progress is left to others."""
+    threading.excepthook = _log_failure
     pool = ThreadPoolExecutor(options.threads, "fit")
     with _take_seat(cluster, options) as seat:
         log.info("This is worker %s, with its files in %s", seat.name, seat.folder)
@@ -42,6 +44,12 @@ def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions)
                 asyncio.run(_work(connection, _tasks(cluster, seat, pool), options))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _log_failure(failure: threading.ExceptHookArgs) -> None:
+    """Faust's thread ends by cancellation when it is stopped while a broker is down."""
+    if failure.exc_type is not asyncio.CancelledError:
+        log.error("A thread failed", exc_info=failure.exc_value)
 
 
 @contextmanager
