@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from io import TextIOWrapper
 
 from stream_clda.errors import UserError
 
@@ -17,6 +18,8 @@ def main() -> None:
     from stream_clda.cli.terminal import log_to_terminal, say
 
     log_to_terminal()
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack some of a post's letters
     try:
         run_command(sys.argv[1:])
     except UserError as error:

@@ -1,14 +1,16 @@
 """Puts the commands together."""
 
-import inspect
+import os
+import re
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Exit, Option, Typer
+from typer.main import get_group
 
 from stream_clda.cli.config import configured
 from stream_clda.cli.groups import with_groups
+from stream_clda.errors import UserError
 
 _COMMANDS = {
     "running": ("demo", "run", "replay"),
@@ -18,16 +20,13 @@ _COMMANDS = {
     "evaluating": ("evaluate", "compare"),
     "cluster": ("produce", "worker"),
 }
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 def run_command(arguments: list[str]) -> None:
-    commands = {
-        name: with_groups(command)
-        for module, names in _COMMANDS.items()
-        if find_spec(f"stream_clda.cli.{module}")
-        for name in names
-        if (command := getattr(import_module(f"stream_clda.cli.{module}"), name, None))
-    }
+    for argument in arguments:
+        if _UNDECODED.search(argument) and not os.path.exists(argument):  # noqa: PTH110 - no error
+            raise UserError(f"{argument!r} is not UTF-8. Check the terminal's encoding.")
     app = Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -36,15 +35,17 @@ def run_command(arguments: list[str]) -> None:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_overview)
-    for name, command in commands.items():
-        app.command(name)(command)
+    for module, names in _COMMANDS.items():
+        for name in names:
+            app.command(name)(
+                with_groups(getattr(import_module(f"stream_clda.cli.{module}"), name))
+            )
+    group = get_group(app)
     options = {
-        name
-        for command in commands.values()
-        for name, parameter in inspect.signature(command).parameters.items()
-        if type(parameter.annotation.__metadata__[0]).__name__ == "OptionInfo"
+        name: {one.opts[0]: one.name for one in command.params if one.opts[0].startswith("--")}
+        for name, command in group.commands.items()
     }
-    app(arguments, "stream-clda", default_map=dict.fromkeys(commands, configured(options)))
+    group(arguments, "stream-clda", default_map=configured(options))
 
 
 def _print_version(wanted: bool) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +10,38 @@ from stream_clda.errors import UserError
 
 FILE = Path("stream-clda.toml")
 _VARIABLE_PREFIX = "STREAM_CLDA_"
+# These mean another thing from command to command, or from one call to the next.
+_ONE_OFF = {"all", "out", "text", "topic"}
+# Simulated and repeated events are no news.
+_UNANNOUNCED = ("demo", "replay")
 
 
-def configured(options: Collection[str]) -> dict[str, Any]:
-    """Values by option name, such as `local_topics`. A variable wins over the file."""
+def configured(commands: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    """From each command's parameters by option, their values. A variable wins over the file."""
+    values = _values({_name(option) for options in commands.values() for option in options})
+    return {
+        command: {
+            parameter: values[name]
+            for option, parameter in options.items()
+            if (name := _name(option)) in values
+            and not (name == "webhook" and command in _UNANNOUNCED)
+        }
+        for command, options in commands.items()
+    }
+
+
+def _values(names: set[str]) -> dict[str, Any]:
     values = _from_file()
-    if unknown := sorted(values.keys() - options):
+    if unknown := sorted(values.keys() - names):
         raise UserError(f"{FILE} sets {unknown[0]!r}, which is no option. See --help for names.")
-    variables = {name: os.environ.get(_VARIABLE_PREFIX + name.upper()) for name in options}
+    if one_off := sorted(values.keys() & _ONE_OFF):
+        raise UserError(f"{FILE} cannot set {one_off[0]!r}. Give --{one_off[0]} to the command.")
+    variables = {name: os.environ.get(_VARIABLE_PREFIX + name.upper()) for name in names - _ONE_OFF}
     return values | {name: value for name, value in variables.items() if value}
+
+
+def _name(option: str) -> str:
+    return option.removeprefix("--").lower().replace("-", "_")
 
 
 def _from_file() -> dict[str, Any]:
@@ -31,8 +54,6 @@ def _from_file() -> dict[str, Any]:
             f'{FILE} is not TOML in UTF-8: {error}. Write like window = "1d".'
         ) from None
     return {
-        name.lower().replace("-", "_"): ",".join(map(str, value))
-        if isinstance(value, list)
-        else str(value)
+        _name(name): ",".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in table.items()
     }

@@ -146,8 +146,8 @@ class RuntimeOptions:
     def check(self) -> None:
         from stream_clda.times import parse_duration
 
-        for duration in filter(None, (self.lateness, self.retention)):
-            parse_duration(duration)
+        parse_duration(self.lateness)
+        self._retention()
         if self.webhook:
             from stream_clda.webhook import check_url
 
@@ -160,8 +160,14 @@ class RuntimeOptions:
         return RunOptions(
             threads=self.threads or os.cpu_count() or 1,
             lateness=parse_duration(self.lateness),
-            retention=None if self.retention is None else parse_duration(self.retention),
+            retention=self._retention(),
         )
+
+    def _retention(self) -> int | None:
+        from stream_clda.times import parse_duration
+
+        period = self.retention or "off"
+        return None if period.lower() in ("off", "none") else parse_duration(period)
 
 
 @dataclass(frozen=True)

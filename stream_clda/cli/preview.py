@@ -3,13 +3,16 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from threading import Event
 
 from msgspec import structs
 
 from stream_clda.cli.terminal import harmless
+from stream_clda.engine.intake import Intake
 from stream_clda.engine.routing import EARLIEST_TIME
 from stream_clda.engine.settings import Requested
 from stream_clda.engine.startup import Opener, Survey, read_options_for, settings_for, stream_window
@@ -65,12 +68,13 @@ def preview(folder: Path, requested: Requested, read: ReadOptions, opener: Opene
 
 def _read(sources: Sequence[Source]) -> _Findings:
     findings = _Findings()
-    for source in sources:
-        deadline = time.monotonic() + _LIVE_SECONDS
-        for batch in source.batches():
-            findings.add(batch)
-            if source.live and time.monotonic() > deadline:
-                break
+    wake, deadline = Event(), time.monotonic() + _LIVE_SECONDS
+    with closing(Intake(sources, {source.key: None for source in sources}, wake)) as intake:
+        while intake.reading_finite or (intake.open and time.monotonic() < deadline):
+            wake.wait(0.1)
+            wake.clear()
+            for _, batch in intake.take():
+                findings.add(batch)
     return findings
 
 

@@ -173,7 +173,7 @@ def _demo_store(folder: Path) -> Iterator["Store"]:
     with ExitStack() as resources:
         if Database.exists(folder):
             with Store(folder) as found:
-                if not found.simulated.get():
+                if not found.disposable:
                     say(f"{folder} holds real posts, so the demo uses a temporary folder.")
                     folder = Path(resources.enter_context(TemporaryDirectory()))
         store = resources.enter_context(Store(folder, writable=True))

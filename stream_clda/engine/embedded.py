@@ -11,14 +11,16 @@ from threading import Event
 from msgspec import structs
 
 from stream_clda.engine import provisional
+from stream_clda.engine.excerpts import expire_excerpts
 from stream_clda.engine.fitting import Fitting
 from stream_clda.engine.intake import Intake
 from stream_clda.engine.outcome import review
 from stream_clda.engine.watermark import DEFAULT_LATENESS, OrderedWatermark, Watermark
+from stream_clda.engine.windows import NO_WINDOW
 from stream_clda.engine.writer import Writer
 from stream_clda.sources.source import Source
 from stream_clda.store.inbox import Inbox
-from stream_clda.store.records import Counts, Progress
+from stream_clda.store.records import Counts, Progress, Segment
 from stream_clda.store.state import Store
 from stream_clda.times import FOREVER, now
 from topics_schema.posts import NO_TIME
@@ -28,6 +30,8 @@ logger = logging.getLogger(__name__)
 _TICK = 0.1  # seconds
 _HEARTBEAT = 1.0
 _PROVISIONAL_REST = 10  # times as long as the last estimate took
+_MANY_SEGMENTS = 1000
+_FEW_POSTS = 10  # in the average segment
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ def run_embedded(
 ) -> None:
     """Model the sources until they end. `engine.startup.prepare` gives them."""
     positions = {source.key: store.positions.get(source.key) for source in sources}
+    if options.retention is not None and store.settings.window == NO_WINDOW:
+        logger.warning("--retention drops no posts here: with --window none, no window ends.")
     writer, wake = Writer(store), Event()
     before = structs.replace(writer.segmenter.counts)
     with (
@@ -72,7 +78,7 @@ class _Loop:
     def __init__(
         self, writer: Writer, intake: Intake, fitting: Fitting, options: RunOptions
     ) -> None:
-        self.saw_removals = False
+        self.saw_removals = self._warned = False
         self._writer, self._store, self._segmenter = writer, writer.store, writer.segmenter
         self._intake = intake
         self._fitting = fitting
@@ -96,21 +102,35 @@ class _Loop:
                 self._writer.merge(fits)
                 self._expire()
             if not self._intake.reading_finite:
-                self._fitting.plan(
-                    lambda: self._segmenter.due(self._closed_until()),
-                    ration_refits=bool(self._intake.open),
-                )
+                self._fitting.plan(self._due, ration_refits=bool(self._intake.open))
             if not self._intake.open and not self._fitting.busy:
                 return self._expire()
             self._look_around()
             yield self._segmenter.counts
 
+    def _due(self) -> list[Segment]:
+        due = self._segmenter.due(self._closed_until())
+        many = len(due) >= _MANY_SEGMENTS and not self._warned
+        if many and sum(segment.posts for segment in due) < _FEW_POSTS * len(due):
+            self._warned = True
+            logger.warning(
+                "%s segments hold under %s posts on average, which is slow and gives poor topics. "
+                "Try a longer --window, or a --segment-by field with fewer values, in a new state.",
+                f"{len(due):,}",
+                _FEW_POSTS,
+            )
+        return due
+
     def _closed_until(self) -> int:
         return self._watermark.at(now()) if self._intake.open else FOREVER
 
     def _expire(self) -> None:
-        if self._options.retention is not None and self._store.log.state.time != NO_TIME:
-            self._segmenter.seal(min(self._store.log.state.time, now()) - self._options.retention)
+        retention, newest = self._options.retention, self._store.log.state.time
+        if retention is None:
+            return
+        expire_excerpts(self._store, self._segmenter.counts.rejected, now(), retention)
+        if newest != NO_TIME:
+            self._segmenter.seal(min(newest, now()) - retention)
 
     def _look_around(self) -> None:
         moment = time.monotonic()
@@ -120,6 +140,8 @@ class _Loop:
         self._inbox.answer(self._writer.execute)
         if moment >= self._last_beat + _HEARTBEAT:
             self._beat(moment)
+            if not self._intake.reading_finite:
+                self._expire()
         if moment >= self._next_estimate and self._intake.open and not self._intake.reading_finite:
             provisional.refresh(self._store, self._segmenter.unfitted.values())
             spent = time.monotonic() - moment

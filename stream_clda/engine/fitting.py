@@ -21,6 +21,10 @@ _AHEAD = 4  # windows for each thread, fitted before the merger takes them
 _Job = list[Future[Fitted]]  # one window's segments
 
 
+def _is_done(job: _Job) -> bool:
+    return all(future.done() for future in reversed(job))  # a long job is ruled out at once
+
+
 class Fitting:
     """Segments are fitted side by side, or with threads inside one when there is no backlog."""
 
@@ -63,13 +67,13 @@ class Fitting:
 
     def finished(self) -> Iterator[list[Fitted]]:
         """At most one new window and one refitted one. Merge each before asking for more."""
-        if self._running and all(future.done() for future in self._running[0]):
+        if self._running and _is_done(self._running[0]):
             job = self._running.popleft()
             self._backlog -= len(job)
             self._start()
             self._wake.set()  # the next may be ready too
             yield [future.result() for future in job]
-        if self._refit and all(future.done() for future in self._refit):
+        if self._refit and _is_done(self._refit):
             job, self._refit = self._refit, []
             self._next_refit = time.monotonic() + _REST * (time.monotonic() - self._refit_started)
             yield [future.result() for future in job]

@@ -19,6 +19,9 @@ def review(store: Store, before: Counts, *, excused: bool) -> None:
     reasons = [f"{item.source}, {item.place}: {item.reason}" for item in first]
     used = (after.modelled, after.duplicates, after.deleted)
     if not excused and used == (before.modelled, before.duplicates, before.deleted):
+        if not before.received:
+            with store.transaction():  # so that the corrected command does not add to this
+                store.unusable.put((), True)
         raise UserError(f"The input has no usable post. {_cause(before, after, reasons)}")
     for reason in reasons:
         logger.warning("Rejected %s", reason)

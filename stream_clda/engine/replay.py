@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from stream_clda.engine.embedded import RunOptions, run_embedded
+from stream_clda.engine.routing import group_of
 from stream_clda.engine.settings import Requested, confirm, resolve
 from stream_clda.errors import UserError
 from stream_clda.store.records import Counts, Segment
@@ -43,6 +44,8 @@ def replay(
     source = _Stored(original, span)
     source.check()
     settings = resolve(requested, original.settings)
+    if settings.segment_by and settings.segment_by != original.settings.segment_by:
+        source.require_field(settings.segment_by)
     if into.resolve() == original.folder.resolve():
         raise UserError("A replay goes into a new state. Give --into another folder.")
     with Store(into, writable=True) as store:
@@ -53,6 +56,8 @@ def replay(
         else:
             with store.transaction():
                 store.saved_settings.put((), settings)
+                store.simulated.put((), bool(original.simulated.get()))
+                store.unusable.delete(())
         run_embedded(store, [source], replace(options, ordered=True), watch)
         with store.transaction():
             store.positions.delete(source.key)
@@ -76,6 +81,12 @@ class _Stored:
             raise UserError(f"There are no stored posts in that range: {cause}.")
         if sealed:
             logger.warning("Left out %s segments whose text --retention has dropped.", sealed)
+
+    def require_field(self, name: str) -> None:
+        if not any(group_of(post, name) for post in self._posts(self._span.start)):
+            raise UserError(
+                f"No stored post has the field {name!r}. Check the name that --segment-by gives."
+            )
 
     def batches(self, position: str | None = None) -> Iterator[Batch]:
         posts = self._posts(self._span.start if position is None else int(position))

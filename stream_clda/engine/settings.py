@@ -1,8 +1,9 @@
 """From the model settings that a user asked for to those that a state runs with."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import available_timezones
 
 from msgspec import ValidationError, convert, structs
 
@@ -22,6 +23,7 @@ _RANGES = {
     "shards": (1, 1024),
     "seed": (0, 2**32 - 1),
 }
+_CHOICES = {"preset": ("default", "paper"), "kmeans_start": ("samples", "lda")}
 _LONGEST_WINDOW = 100 * UNITS["y"]
 
 
@@ -34,6 +36,11 @@ def resolve(requested: Requested, base: ModelSettings | None = None) -> ModelSet
         if name not in values:
             raise UserError(f"{name!r} is not a model setting. They are: {', '.join(values)}.")
         values[name] = _count(name, value) if name in _RANGES else value
+    for name, choices in _CHOICES.items():
+        if values[name] not in choices:
+            raise UserError(
+                f"{_option(name)} cannot be {values[name]!r}. Give {' or '.join(choices)}."
+            )
     try:
         settings = convert(values, ModelSettings)
     except ValidationError as error:
@@ -102,9 +109,13 @@ def _window(size: str) -> str:
 
 
 def _check_timezone(name: str) -> None:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    if name != "UTC" and name not in _timezones():
         raise UserError(
             f"{name!r} is not a time zone. Give a name such as UTC or America/New_York."
-        ) from None
+        )
+
+
+@cache
+def _timezones() -> set[str]:
+    """Only those that name the same zone on every machine, and to every library."""
+    return available_timezones() - {"localtime", "Factory"}

@@ -12,6 +12,7 @@ from msgspec import msgpack, structs
 from stream_clda.engine.settings import Requested, confirm, resolve
 from stream_clda.engine.windows import NO_WINDOW, suitable_window
 from stream_clda.errors import UserError
+from stream_clda.sources.finite import FiniteSource
 from stream_clda.sources.source import ReadOptions, Source
 from stream_clda.store.state import Store
 from topics_schema.posts import Batch
@@ -33,24 +34,55 @@ def prepare(
     sources = opener(read_options_for(settings, read))
     if settings.kmeans_start == "lda" and any(source.live for source in sources):
         raise UserError("--kmeans-start lda needs the whole corpus. Give files, not a live stream.")
+    files = [source for source in sources if isinstance(source, FiniteSource) and source.rereadable]
+    automatic = not fixed and "window" not in requested
+    if automatic and not stream_window(sources):
+        window, sources = _survey(store, sources)
+    else:
+        window = stream_window(sources) or settings.window
+        for file in files:
+            if not (fixed and store.positions.get(file.key)):
+                file.rehearse()
+    if automatic:
+        settings = structs.replace(settings, window=window)
+        logger.info("Using windows of %s. Choose another size with --window.", window)
+    if not fixed:
+        _begin(store, settings, sources)
+    _note_reading(store, files, read)
+    return sources
+
+
+def _begin(store: Store, settings: ModelSettings, sources: Sequence[Source]) -> None:
     if store.simulated.get():
         logger.info("Replacing the demo's simulated posts in %s.", store.folder)
+    if store.disposable:
         store.clear()
-    if not fixed:
-        if "window" not in requested:
-            window, sources = _choose_window(store, sources)
-            settings = structs.replace(settings, window=window)
-            logger.info("Using windows of %s. Choose another size with --window.", window)
-        with store.transaction():
-            store.saved_settings.put((), settings)
-            for source in sources:
-                store.positions.delete(source.key)
-    return sources
+    with store.transaction():
+        store.saved_settings.put((), settings)
+        for source in sources:
+            store.positions.delete(source.key)
+
+
+def _note_reading(store: Store, files: Sequence[FiniteSource], read: ReadOptions) -> None:
+    """Read another way, a file gives other posts, and the earlier ones stay."""
+    reading = repr(
+        (read.text_field, read.time_field, read.id_field, read.date_order, read.encoding)
+    )
+    origins = {file.origin: file.name for file in files if file.origin}
+    if names := [n for o, n in origins.items() if store.readings.get(o) not in (None, reading)]:
+        logger.warning(
+            "%s was added to this state before, with other field, date or encoding options. A post "
+            "that now reads differently is stored twice. To avoid that, give --state a new folder.",
+            names[0],
+        )
+    with store.transaction():
+        for origin in origins:
+            store.readings.put(origin, reading)
 
 
 def settings_for(store: Store | None, requested: Requested) -> tuple[ModelSettings, bool]:
     """The settings, and whether they are fixed already, which a state's first post does."""
-    if store is None or store.simulated.get() or store.segments.last() is None:
+    if store is None or store.disposable or store.segments.last() is None:
         return resolve(requested), False
     return confirm(requested, store.settings), True
 
@@ -107,9 +139,7 @@ def stream_window(sources: Sequence[Source]) -> str | None:
     return ModelSettings().window if any(source.live for source in sources) else None
 
 
-def _choose_window(store: Store, sources: Sequence[Source]) -> tuple[str, Sequence[Source]]:
-    if window := stream_window(sources):
-        return window, sources
+def _survey(store: Store, sources: Sequence[Source]) -> tuple[str, Sequence[Source]]:
     file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the last source closes it
     survey = Survey()
     spooled = []

@@ -10,6 +10,7 @@ from stream_clda.store.state import Store
 from stream_clda.topics.edits import confirmation
 from topics_schema.commands import Command, Forget, Recluster
 from topics_schema.decisions import Decision
+from topics_schema.models import LocalModel, SegmentId
 from topics_schema.posts import Batch
 
 
@@ -19,6 +20,7 @@ class Writer:
         self.settings = store.settings
         self.segmenter = Segmenter(store)
         self._merger = Merger(store)
+        self._forgotten: dict[SegmentId, int] = {}  # earlier revisions held a forgotten post
 
     def add(self, batch: Batch, source: Source) -> None:
         """Posts are saved with their position: after a crash, reading resumes just past them."""
@@ -34,11 +36,19 @@ class Writer:
 
     def merge(self, fits: list[Fitted]) -> None:
         """A window is merged and marked fitted together: a crash before that fits it again."""
+        fits = [fitted for fitted in fits if self._is_wanted(fitted.model)]
+        if not fits:
+            return
         with self.store.transaction():
             self.store.log.append(self._merger.merge([fitted.model for fitted in fits]))
             for fitted in fits:
                 fitted.save(self.store)
                 self.segmenter.mark_fitted(fitted.model)
+
+    def _is_wanted(self, model: LocalModel) -> bool:
+        """A delete or a `forget` can overtake a fit that is under way."""
+        oldest = self._forgotten.get(model.segment, 0)
+        return model.segment in self.segmenter.unfitted and model.revision >= oldest
 
     def finish(self) -> None:
         """End a finite input."""
@@ -67,6 +77,7 @@ class Writer:
         self.segmenter.add(Batch(removals=removals), "forget")
         for segment_id in segment_ids:
             segment = self.store.segments[segment_id]
+            self._forgotten[segment_id] = segment.revision
             if segment.needs_fit and segment.fitted_digest is not None:
                 self.merge([self.fit(segment)])
         purge(self.store, segment_ids)

@@ -52,6 +52,7 @@ class TimeReader:
         self._order = order
         self._find_order = cache(find_order)
         self._half_day = lru_cache(2**15)(self._parse_half_day)
+        self.may_doubt = False  # it has met values of a kind that can prove ambiguous
 
     def read_many(self, values: list[Any]) -> list[int]:
         with suppress(TypeError, ValueError, KeyError):
@@ -137,6 +138,7 @@ class TimeReader:
 
     def _is_day_first(self, text: str) -> bool:
         date = _DAY_AND_MONTH.search(text)
+        self.may_doubt |= bool(date and not self._order)
         if not date or int(date[1]) == int(date[3]):
             return False
         own = _order_shown(date)

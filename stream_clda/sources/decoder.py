@@ -50,6 +50,11 @@ class Decoder:
         self.reported = False  # whether the choice of fields is logged
         self.saw_group = False
 
+    @property
+    def may_stop(self) -> bool:
+        """Whether a later record could put the times that were read so far in doubt."""
+        return self._times.may_doubt
+
     def decode(
         self,
         records: Sequence[Any],

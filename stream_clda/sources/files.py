@@ -17,6 +17,7 @@ from stream_clda.sources.source import ReadOptions
 
 log = logging.getLogger(__name__)
 
+_STATE_MARK = "rocksdict-config.json"  # in a state folder's db/, and no input
 _DATA_FILE = re.compile(
     r"(?!readme|licen[cs]e|~\$)(.*\.(jsonl?|ndjson|csv|tsv|txt|sse|parquet|xlsx|gz|zst|bz2|xz)"
     r"|(.*[-_])?tweets?(-part\d+)?\.js)",
@@ -37,8 +38,12 @@ def open_files(name: str, options: ReadOptions) -> list[FiniteSource]:
 
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
-        return [path]
-    inside = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
+        return [] if path.name == _STATE_MARK else [path]
+    if (path / "db" / _STATE_MARK).exists():
+        return []
+    found = [file for file in sorted(path.rglob("*")) if file.is_file()]
+    states = {file.parent.parent for file in found if file.match(f"db/{_STATE_MARK}")}
+    inside = [file.relative_to(path) for file in found if states.isdisjoint(file.parents)]
     visible = [file for file in inside if not any(part[0] in "._" for part in file.parts)]
     files = [path / file for file in visible if _DATA_FILE.fullmatch(file.name)]
     if not files:
@@ -53,7 +58,8 @@ def _files(path: Path) -> list[Path]:
 def _open(path: Path, options: ReadOptions) -> FiniteSource:
     """The key covers the options too, so that a file is read afresh when they change."""
     status, regular = path.stat(), path.is_file()
-    content = f"{status.st_size} {status.st_mtime_ns} {options!r}" if regular else uuid4().hex
     name, place = (os.fsencode(p).decode(errors="replace") for p in (path, path.resolve()))
-    key = f"{place}#{xxh3_64_hexdigest(content.encode())}"
-    return FiniteSource(name, key, options, partial(file_chunks, path, options), regular)
+    origin = f"{place}#{status.st_size} {status.st_mtime_ns}" if regular else uuid4().hex
+    key = f"{origin}#{xxh3_64_hexdigest(repr(options).encode())}"
+    chunks = partial(file_chunks, path, options)
+    return FiniteSource(name, key, options, chunks, regular, origin=origin if regular else None)

@@ -20,6 +20,13 @@ class FiniteSource:
     chunks: Callable[[], Iterator[Chunk]]
     rereadable: bool = True  # a pipe or a generator is not
     live: bool = False
+    origin: str | None = None  # names a file as it is now, whatever the options
+
+    def rehearse(self) -> None:
+        """Raise now what would stop the reading later, when a part is stored already."""
+        for probe in self._probing():
+            if not probe.may_stop:
+                return
 
     def batches(self, position: str | None = None) -> Iterator[Batch]:
         decoder = Decoder(self.name, self.options, self._chunks if self.rereadable else None)
@@ -53,13 +60,17 @@ class FiniteSource:
             raise UserError(f"{self.name} cannot be read: {error.strerror or error}.") from None
 
     def _require_group(self) -> bool:
+        if not any(probe.saw_group for probe in self._probing()):
+            raise self._no_group()
+        return True
+
+    def _probing(self) -> Iterator[Decoder]:
+        """A silent decoder, after each chunk of a reading of its own."""
         probe = Decoder(self.name, self.options, self._chunks)
         probe.reported = True
         for chunk in self._chunks():
             probe.decode(chunk.records, chunk.place)
-            if probe.saw_group:
-                return True
-        raise self._no_group()
+            yield probe
 
     def _no_group(self) -> UserError:
         return UserError(

@@ -12,6 +12,8 @@ def open_inputs(inputs: Sequence[str], options: ReadOptions) -> list[Source]:
     """Sources for files, folders, globs, `-`, `bluesky` and `mastodon:HOST`. None is read yet."""
     _check_encoding(options.encoding or "utf-8")
     sources = [source for name in inputs for source in _open(name, options)]
+    if inputs and not sources:
+        raise UserError(f"{inputs[0]} is a state, and no input. Give it with --state.")
     return list({source.key: source for source in sources}.values())
 
 
@@ -38,6 +40,6 @@ def _open_feed(service: str, address: str, options: ReadOptions) -> Source:
 
 def _check_encoding(encoding: str) -> None:
     try:
-        "a".encode(encoding)
-    except LookupError:
+        "a".encode(encoding, "replace")
+    except (LookupError, UnicodeError):
         raise UserError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None

@@ -9,6 +9,7 @@ from stream_clda.sources.clocks import with_clock
 from stream_clda.sources.dates import TimeReader
 from stream_clda.sources.fields import Fields
 from stream_clda.sources.records import AmbiguityError, Record, RecordError
+from stream_clda.sources.source import ReadOptions
 from stream_clda.sources.values import as_text
 from stream_clda.times import DAY
 from topics_schema.posts import EVERY_VERSION, NO_TIME, Batch, Post, Removal
@@ -19,10 +20,11 @@ REMOVED = ("[deleted]", "[removed]")
 class PlainShape:
     """Reads the records that share one set of keys. It takes the record apart."""
 
-    def __init__(self, fields: Fields, times: TimeReader, time_required: bool) -> None:
+    def __init__(self, fields: Fields, times: TimeReader, options: ReadOptions) -> None:
         self._fields = fields
         self._times = times
-        self._time_required = time_required
+        self._time_required = options.time_required
+        self._time_wanted = options.time_required or bool(options.time_field)
         self._text_key = fields.text[0] if len(fields.text) == 1 else None
         self._time_key = fields.times[0] if len(fields.times) == 1 and not fields.clock else None
         roles = {"lang": fields.lang, "author": fields.author, "url": fields.url}
@@ -38,7 +40,12 @@ class PlainShape:
         if type(text) is not str:
             text = self._joined_text(record)
         time = record[self._time_key] if self._time_key else None
-        post = Post("", self._times.read(time) if time else self._time(record), text)
+        try:
+            post = Post("", self._times.read(time) if time else self._time(record), text)
+        except RecordError:
+            if self._time_wanted:
+                raise
+            post = Post("", NO_TIME, text)
         if key := self._fields.id:
             post.id = as_text(record[key]) or ""
         for role, key in self._extras:
@@ -104,6 +111,7 @@ class PlainShape:
             return NO_TIME
         if len(self._fields.times) == 1:
             return self._times.read(value)
+        self._times.may_doubt = True
         rivals = [key for key in self._fields.times if self._is_time(record[key])]
         if not rivals:
             return self._times.read(value)

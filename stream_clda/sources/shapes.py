@@ -42,7 +42,7 @@ def choose_shape(keys: tuple[str, ...], options: ReadOptions, times: TimeReader)
     if not named_fields(options) and (platform := platforms.recognise(keys)):
         return PlatformShape(platform, times.read)
     try:
-        return PlainShape(choose_fields(keys, options), times, options.time_required)
+        return PlainShape(choose_fields(keys, options), times, options)
     except RecordError as problem:
         return Wrapper(problem)
 

@@ -26,6 +26,8 @@ class Store:
     def __init__(self, folder: Path, *, writable: bool = False) -> None:
         if not writable:
             require_state(folder)
+        if any(path.is_file() for path in (folder, *folder.parents)):
+            raise UserError(f"A file is in the way of {folder}. Give --state a folder.")
         self.folder = folder
         self.database = database = Database(folder, writable=writable)
         self.transaction = database.transaction
@@ -43,6 +45,9 @@ class Store:
         self.provisional: Table[Provisional] = Table(database, b"O", Provisional)
         self.saved_settings: Table[ModelSettings] = Table(database, b"Z", ModelSettings)
         self.simulated: Table[bool] = Table(database, b"Y", bool)  # the demo made this state
+        self.unusable: Table[bool] = Table(database, b"u", bool)  # its one run had no usable post
+        self.readings: Table[str] = Table(database, b"J", str)  # field options, by file
+        self.excerpts: Table[list[tuple[int, int]]] = Table(database, b"r", list[tuple[int, int]])
         self.generation: Table[int] = Table(database, b"g", int)  # differs after each `clear`
         try:
             self._check_format()
@@ -66,7 +71,14 @@ class Store:
     def settings(self) -> ModelSettings:
         return self.saved_settings.get() or ModelSettings()
 
+    @property
+    def disposable(self) -> bool:
+        """Whether the next run starts afresh."""
+        return bool(self.simulated.get() or self.unusable.get())
+
     def clear(self) -> None:
+        for cursor in self.folder.glob("webhook-*"):  # event ids start again
+            cursor.unlink()
         self.database.clear()
         self._check_format()
         with self.transaction():

@@ -96,10 +96,11 @@ def test_another_spelling_of_a_setting_is_no_conflict():
         ("window", "fortnight", "not a length of time"),
         ("window", "0m", "from 1s to 100y"),
         ("timezone", "Mars/Olympus", "not a time zone"),
+        *(("timezone", z, "not a time zone") for z in ("localtime", "Factory", "europe/paris")),
         ("local_topics", "0", "from 1 to 1,000"),
         ("seed", -1, "whole number"),
         ("kmeans_start", "lda", "--global-topics"),
-        ("preset", "fast", "preset"),
+        ("preset", "fast", "default or paper"),
     ],
 )
 def test_a_wrong_setting_is_refused_with_its_cause(name, value, cause):

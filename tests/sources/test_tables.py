@@ -60,6 +60,27 @@ def test_an_accent_late_in_a_long_file_is_read(saved, encoding):
     assert (len(batch.posts), essentials(batch)[-3:]) == (2003, EXPECTED)
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("déjà vu", "20°C", "Ångström", "“Zoë’s” naïve idea…")),
+        ("Привет, как дела у вас сегодня", "cp1251"),
+        ("Zażółć gęślą jaźń, proszę pana", "cp1250"),
+        ("今日は天気がいいですね", "shift_jis"),
+    ],
+)
+def test_a_few_accents_are_western_and_other_scripts_are_not(saved, text, encoding):
+    path = saved(f"date,text\n2020-03-01,{text}\n".encode(encoding), "posts.csv")
+    assert read(path).posts[0].text == text
+
+
+@pytest.mark.parametrize("written", ["5 min", "03/04/2020"])
+def test_a_time_that_is_not_needed_costs_no_post(saved, written):
+    path = saved(f"time,text\n{written},bread\n2020-03-01,oven\n", "posts.csv")
+    times = [post.time for post in read(path, time_required=False).posts]
+    assert times == [NO_TIME, micros("2020-03-01T00:00:00Z")]
+
+
 def test_one_damaged_byte_does_not_change_the_encoding(saved):
     batch = read(saved(table().encode() + b"4,2020-03-01,cut \xe2 and \0\n", "posts.csv"))
     assert essentials(batch)[:3] == EXPECTED

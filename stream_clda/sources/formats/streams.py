@@ -5,6 +5,7 @@ import codecs
 import io
 import json
 import lzma
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,12 +13,15 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 from zstandard import ZstdDecompressor, ZstdError
 
-from stream_clda.sources.records import RecordError
+from stream_clda.sources.records import RecordError, TableError
 
 BLOCK_BYTES = 2**20
 _STEP = 2**16  # a cut-off archive loses at most this much of what precedes the cut
 _DAMAGE: tuple[Any, ...] = (EOFError, OSError, ZstdError, IsalError, lzma.LZMAError)
 _NON_ASCII = bytes(range(128, 256))
+_SIGNS = bytes(range(128, 160))  # Windows' quotes and dashes, which tell no language
+_EVIDENCE = 5  # accents, below which statistics are no better than the commonest encoding
+_FOREIGN_WORD = re.compile(rb"[\xa1-\xff]{3}|(?:[\x81-\x8f][\x40-\xfc]){2}")
 
 
 class _Zstd(io.RawIOBase):
@@ -87,7 +91,15 @@ def utf8_blocks(blocks: Iterator[bytes], encoding: str | None, detect: bool) -> 
     if encoding.startswith("utf-8"):
         blocks = _after(head.removeprefix(codecs.BOM_UTF8), blocks)
         return _from_legacy(blocks) if detect else blocks
-    return (text.encode() for text in codecs.iterdecode(_after(head, blocks), encoding, "replace"))
+    return _recoded(_after(head, blocks), encoding)
+
+
+def _recoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(blocks, encoding, "replace"):
+            yield text.encode()
+    except UnicodeError as error:
+        raise TableError(f"it is not {encoding} ({error}). Leave out --encoding") from None
 
 
 def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -126,9 +138,12 @@ def _is_utf8(block: bytes) -> bool:
 
 
 def _detect_encoding(block: bytes) -> str:
+    sample = b"\n".join(line for line in block.splitlines() if not line.isascii())
+    accents = len(sample.translate(None, bytes(range(128)) + _SIGNS))
+    if accents < _EVIDENCE and not _FOREIGN_WORD.search(sample):
+        return "cp1252"
     import chardet
 
-    sample = b"\n".join(line for line in block.splitlines() if not line.isascii())
     found = chardet.detect(
         sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
