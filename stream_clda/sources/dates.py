@@ -16,6 +16,7 @@ DateOrder = Literal["day-first", "month-first"]
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _COMPACT_DATE = re.compile(r"(1[789]|20)\d\d(0[1-9]|1[012])[0-3]\d(\d{6})?")  # 20200301
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
+_EAST_ASIAN_DATE = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일] ?")
 _CLOCK = re.compile(
     r"[\sT]([01]?\d|2[0-3])[:.h]([0-5]\d)(?:[:.]([0-5]\d)(?:[.,](\d+))?)?(?![.:]?\d)", re.ASCII
 )
@@ -102,6 +103,8 @@ class TimeReader:
     def _from_text(self, text: str) -> int:
         if len(text) > _LONGEST:
             raise ValueError
+        if not text.isascii():
+            text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", text).strip()
         if " " not in text and (number := _NUMBER.fullmatch(text)):
             whole = number.lastindex is None
             return self._from_number(int(text) if whole else float(text.replace(",", ".")))

@@ -34,6 +34,7 @@ class Fields:
     text: tuple[str, ...]  # joined, as a title and a body are
     times: tuple[str, ...]  # the first is used, and the others must agree with it
     clock: str | None  # the time of day, where it stands apart from the date
+    calendar: tuple[str, ...]  # the month and the day, where the time is a year
     id: str | None
     lang: str | None
     author: str | None
@@ -41,7 +42,7 @@ class Fields:
     copies: tuple[str, ...]  # might repeat the text
 
     def __str__(self) -> str:
-        time = [*self.times[:1], *filter(None, [self.clock])]
+        time = [*self.times[:1], *self.calendar, *filter(None, [self.clock])]
         roles = {"text": self.text, "time": time, "id": [self.id] if self.id else []}
         return ", ".join(
             f"{role} from {' and '.join(map(repr, names))}" if names else f"no {role}"
@@ -59,7 +60,11 @@ def choose_fields(keys: Sequence[str], options: ReadOptions) -> Fields:
     ids = _given(keys, options.id_field, "--id-field") or _named(keys, _ID)
     lang, author, url = (_first(_named(keys, names)) for names in (_LANG, _AUTHOR, _URL))
     copies = tuple(key for key in _named(keys, _TEXT) if key not in text)
-    return Fields(tuple(text), tuple(times), clock, _first(ids), lang, author, url, copies)
+    calendar = _calendar_keys(keys, times, options.time_field)
+    clock = None if clock in calendar else clock
+    return Fields(
+        tuple(text), tuple(times), clock, calendar, _first(ids), lang, author, url, copies
+    )
 
 
 def named_fields(options: ReadOptions) -> list[str]:
@@ -105,6 +110,12 @@ def _time_keys(keys: Sequence[str], option: str | None) -> tuple[list[str], str 
     if dates and clocks and (not whole or _named(clocks, "time")):
         return dates[:1], (_named(clocks, _CLOCK) or clocks)[0]
     return (["time"] if "time" in times else times), None
+
+
+def _calendar_keys(keys: Sequence[str], times: list[str], option: str | None) -> tuple[str, ...]:
+    names = _given(keys, option, "--time-field") or keys
+    is_split = _named(times, "year") and _named(names, "month")
+    return tuple(_named(names, "month day")) if is_split else ()
 
 
 def _given(keys: Sequence[str], option: str | None, flag: str) -> list[str]:

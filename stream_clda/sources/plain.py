@@ -5,7 +5,7 @@ from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
-from stream_clda.sources.clocks import with_clock
+from stream_clda.sources.clocks import with_calendar, with_clock
 from stream_clda.sources.dates import TimeReader
 from stream_clda.sources.fields import Fields
 from stream_clda.sources.records import AmbiguityError, Record, RecordError
@@ -26,7 +26,8 @@ class PlainShape:
         self._time_required = options.time_required
         self._time_wanted = options.time_required or bool(options.time_field)
         self._text_key = fields.text[0] if len(fields.text) == 1 else None
-        self._time_key = fields.times[0] if len(fields.times) == 1 and not fields.clock else None
+        whole = len(fields.times) == 1 and not (fields.clock or fields.calendar)
+        self._time_key = fields.times[0] if whole else None
         roles = {"lang": fields.lang, "author": fields.author, "url": fields.url}
         self._extras = [(role, key) for role, key in roles.items() if key]
         used = {*fields.text, *fields.times[:1], fields.id}
@@ -85,9 +86,11 @@ class PlainShape:
         return list(map(Post, ids, times, texts, records if records[0] else repeat(None), *extras))
 
     def _time_value(self, record: Record) -> Any:
-        """The time as it is written, with a separate time of day joined on."""
+        """The time as it is written, with its separate parts joined on."""
         fields = self._fields
         date = record[fields.times[0]] if fields.times else None
+        if fields.calendar:
+            date = with_calendar(date, *map(record.get, fields.calendar))
         if not fields.clock:
             return date
         clock = record[fields.clock]

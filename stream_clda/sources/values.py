@@ -55,8 +55,9 @@ def parse_many(records: Sequence[Any]) -> Sequence[Any]:
 
 
 def _parse_leniently(raw: bytes) -> Any:
+    """A line that was copied out of an array may keep its comma."""
     try:
-        return LENIENT_JSON.decode(raw.decode("utf-8-sig"))
+        return LENIENT_JSON.decode(raw.decode("utf-8-sig").rstrip().removesuffix(","))
     except UnicodeDecodeError:
         raise RecordError("it is not UTF-8; name the file's encoding with --encoding") from None
     except ValueError as error:

@@ -231,3 +231,8 @@ for batch in source_of("-").batches():
         child.stdin.flush()
         assert list(islice(child.stdout, 1)) == ["['1'] []\n"]
         assert child.communicate()[0] == "[] ['line 2']\n"
+
+
+def test_lines_that_were_copied_out_of_an_array_are_read(saved):
+    batch = read(saved('{"time": "2020-03-01", "text": "a"},\n{"time": "2020-03-01",\n', "a.jsonl"))
+    assert ([post.text for post in batch.posts], len(batch.rejected)) == (["a"], 1)

@@ -81,6 +81,29 @@ def test_a_time_that_is_not_needed_costs_no_post(saved, written):
     assert times == [NO_TIME, micros("2020-03-01T00:00:00Z")]
 
 
+@pytest.mark.parametrize("custom", [{}, {"escapechar": "\\", "doublequote": False}])
+def test_a_backslash_escapes_only_in_a_file_that_needs_it(saved, custom):
+    texts = ['she said \\"hi\\", twice', 'a "quote", and C:\\new']
+    rows = [["date", "text"], *(["2020-03-01", text] for text in texts)]
+    assert [post.text for post in read(saved(table(rows, **custom), "posts.csv")).posts] == texts
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "option", "day"),
+    [
+        ("Year,Month,Day", "2020,3,4", None, "03-04"),
+        ("day,month,year", "4.0,3.0,2020.0", "year+month+day", "03-04"),
+        ("year,month,day", "2020,March,Monday", None, "03-01"),
+        ("year,month", "2020,12", None, "12-01"),
+        ("year,month", "2020,", None, "01-01"),
+        ("year,month", "2020,12", "year", "01-01"),
+    ],
+)
+def test_a_year_is_joined_with_its_month_and_day(saved, header, cells, option, day):
+    path = saved(f"{header},text\n{cells},bread\n", "posts.csv")
+    assert read(path, time_field=option).posts[0].time == micros(f"2020-{day}T00:00:00Z")
+
+
 def test_one_damaged_byte_does_not_change_the_encoding(saved):
     batch = read(saved(table().encode() + b"4,2020-03-01,cut \xe2 and \0\n", "posts.csv"))
     assert essentials(batch)[:3] == EXPECTED

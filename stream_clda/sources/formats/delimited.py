@@ -1,6 +1,7 @@
 """CSV and its relatives, and plain lines of text."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -47,15 +48,28 @@ def _sniff(sample: str, options: ReadOptions) -> dict[str, Any]:
         return {"delimiter": max(delimiters, key=whole.count)}
     # A sample proves little about quotes, so the usual ones stay unless it shows another custom.
     unquoted = found.delimiter in "\t|" and not found.quotechar and '"' in whole
+    escaped = found.escapechar == "\\" and not _is_standard(whole, found.delimiter)
     return {
         "delimiter": found.delimiter,
         "quotechar": "'" if found.quotechar == header[:1] == "'" else '"',
         "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
-        "escapechar": "\\" if found.escapechar == "\\" else None,
+        "escapechar": "\\" if escaped else None,
         "skipinitialspace": 0
         < header.count(found.delimiter + " ")
         == header.count(found.delimiter),
     }
+
+
+def _is_standard(sample: str, delimiter: str) -> bool:
+    """Whether it is an even table when a backslash is only text."""
+    widths = set()
+    try:
+        for cells in csv.reader(io.StringIO(sample), delimiter=delimiter, strict=True):
+            widths.add(len(cells))
+    except csv.Error as error:
+        if "unexpected end" not in str(error):  # a sample may end inside a cell
+            return False
+    return len(widths - {0}) == 1
 
 
 def _header_line(sample: str, options: ReadOptions) -> tuple[str, str]:
