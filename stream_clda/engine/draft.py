@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from msgspec import structs
@@ -44,6 +45,8 @@ class Draft:
         self.bases: dict[int, Centroid] = {}
         self.shelved: set[int] = set()
         self.notices: list[Notice] = []
+        self._saved_topic = cache(log.topics.get)
+        self._saved_centroid = cache(log.centroids.get)
 
     def set_state(self, **changes: Any) -> None:
         self.state = structs.replace(self.state, **changes)
@@ -56,7 +59,7 @@ class Draft:
         return topic >= self.log.state.next_topic
 
     def topic(self, topic: int) -> GlobalTopic:
-        return self.topics.get(topic) or self.log.topics.get(topic) or GlobalTopic(topic)
+        return self.topics.get(topic) or self._saved_topic(topic) or GlobalTopic(topic)
 
     def set_topic(self, topic: int, **changes: Any) -> None:
         old = self.topic(topic)
@@ -70,7 +73,7 @@ class Draft:
         return topic
 
     def centroid(self, topic: int) -> Centroid:
-        return self.centroids.get(topic) or self.log.centroids.get(topic) or Centroid()
+        return self.centroids.get(topic) or self._saved_centroid(topic) or Centroid()
 
     def base(self, topic: int) -> Centroid:
         return self.bases.get(topic) or self.log.bases.get(topic) or Centroid()

@@ -171,8 +171,9 @@ class Merger:
 
     def _reclustering_is_due(self, draft: Draft) -> bool:
         count = self._settings.global_topics
+        every = draft.method.recluster_every * (1 if draft.state.horizon_start == NO_TIME else 2)
         return (
-            draft.state.unclustered >= draft.method.recluster_every
+            draft.state.unclustered >= every
             or self._settings.window == NO_WINDOW
             or (count is not None and len(self._log.state.live) < count)
         )

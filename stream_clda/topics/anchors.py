@@ -20,6 +20,7 @@ _CANDIDATES = 2000  # the commonest words
 _FEWEST_DOCUMENTS = 3
 _LEAST_GAIN = 4.0  # nats
 _LARGE_GAIN, _LARGE_GAIN_A_WORD = 6.0, 0.0017  # more, and for each word of the segment
+_REFINEMENTS = 3
 _SAMPLE = 300  # of a candidate's documents, on which its gain is estimated
 _SALIENT_WORDS = 40  # stand for a longer document
 
@@ -62,7 +63,23 @@ def anchor_groups(counts: csr_matrix, wanted: int, most: int) -> tuple[Ints, int
     bounds = np.full(len(candidates), np.inf)
     least = np.full(most, _LEAST_GAIN)
     least[wanted:] += _LARGE_GAIN + _LARGE_GAIN_A_WORD * present.nnz
-    return search.groups, choose_anchors(search, candidates, bounds, least)
+    found = choose_anchors(search, candidates, bounds, least)
+    return _refined(present, search.groups, found, search.odds) if found else search.groups, found
+
+
+def _refined(present: csr_matrix, groups: Ints, count: int, odds: Floats) -> Ints:
+    """Move each document to the group whose language suits it best, a few times over."""
+    lengths, width = np.diff(present.indptr), count + 1  # the first column is NO_GROUP's
+    ones = present.astype(np.bool_).astype(np.float32)
+    cells = present.indices.astype(np.intp) * width + 1
+    for _ in range(_REFINEMENTS):
+        uses = np.bincount(cells + np.repeat(groups, lengths), minlength=len(odds) * width)
+        uses = uses.reshape(-1, width)
+        shares = np.maximum(uses - 1, 0) / np.maximum(uses.sum(axis=0), 1)
+        lifts = np.log1p(odds[:, None] * shares, dtype=np.float32)
+        lifts[:, 0] = -np.log(1 - _OWN_PART)
+        groups = (ones @ lifts).argmax(axis=1) - 1
+    return groups
 
 
 def _salient(counts: csr_matrix) -> csr_matrix:

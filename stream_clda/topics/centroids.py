@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from math import hypot
 from operator import itemgetter
 
 from stream_clda.topics.method import Method
@@ -10,6 +11,7 @@ from topics_schema.decisions import Activity, Centroid
 from topics_schema.models import LocalModel, LocalTopic, Terms
 
 RECENT_APPEARANCES = 12
+_LEAST_TYPICALITY = 0.05
 _CENTROID_TERMS = 2  # times those of a local topic
 
 
@@ -41,7 +43,10 @@ def extended(centroid: Centroid, members: Sequence[Appearance], method: Method) 
     for _, found in sorted(by_window.items()):
         volume = sum(member.volume for member in found)
         peak = max(peak, volume)
-        new = _summed([(member.weight, member.local.terms) for member in found])
+        new = _summed(
+            (member.weight * _typicality(member.local.terms, terms, method), member.local.terms)
+            for member in found
+        )
         terms = _heaviest(_renewed(terms, new, found[0].spoken, volume / peak, method), method)
     return Centroid(terms, _changed(centroid.activity, members))
 
@@ -88,6 +93,15 @@ def _summed(parts: Iterable[tuple[float, Terms]]) -> Terms:
     for factor, terms in parts:
         total |= {term: factor * weight + total.get(term, 0.0) for term, weight in terms.items()}
     return total
+
+
+def _typicality(member: Terms, centroid: Terms, method: Method) -> float:
+    """Its squared cosine, so that a member which only just belongs hardly changes the topic."""
+    if not centroid or not method.weighted:
+        return 1.0
+    product = sum([weight * centroid.get(term, 0.0) for term, weight in member.items()])
+    cosine = product / hypot(*member.values()) / hypot(*centroid.values())
+    return max(_LEAST_TYPICALITY, cosine**2)
 
 
 def _renewed(old: Terms, new: Terms, spoken: Container[str], size: float, method: Method) -> Terms:

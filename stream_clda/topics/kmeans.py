@@ -17,6 +17,7 @@ class Points:
     rows: csr_matrix  # of length one
     weights: Floats
     pinned: NDArray[np.bool_] | bool = False  # a pinned point stays in its cluster
+    loyalty: float = 0.0  # by which another centre must be nearer to take a point
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -39,12 +40,22 @@ class Clustering:
 def settle(points: Points, clusters: Ints) -> Clustering:
     """Move each point that is not pinned to its nearest centre, until none moves."""
     for _ in range(_MOST_ROUNDS):
-        moved, cosines = nearest(points.rows, points.centres(clusters))
-        moved = np.where(points.pinned, clusters, moved)
+        moved, cosines = _step(points, clusters)
         if np.array_equal(moved, clusters):
             break
         clusters = moved
     return Clustering(clusters, cosines, float((points.weights * (1 - cosines)).sum()))
+
+
+def _step(points: Points, clusters: Ints) -> tuple[Ints, Floats]:
+    centres = points.centres(clusters)
+    moved, cosines = nearest(points.rows, centres)
+    if len(drawn := np.flatnonzero(moved != clusters)):
+        own = points.rows[drawn].multiply(centres[clusters[drawn]]).sum(axis=1).A1
+        stays = np.broadcast_to(points.pinned, len(points))[drawn]
+        stays = stays | (own + points.loyalty > cosines[drawn])
+        moved[drawn[stays]], cosines[drawn[stays]] = clusters[drawn[stays]], own[stays]
+    return moved, cosines
 
 
 def from_centres(points: Points, centres: csr_matrix) -> Clustering:

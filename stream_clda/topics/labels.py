@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable, Mapping
 from itertools import islice
 
-from stream_clda.topics.terms import is_phrase
 from topics_schema.models import Terms
 
 SHOWN_WORDS = 20
@@ -24,18 +23,26 @@ def shown_words(terms: Terms, usage: Mapping[str, float], relevance: float) -> l
     shown: list[str] = []
     covered: set[str] = set()
     for word in sorted(score, key=score.__getitem__, reverse=True):
-        if word not in covered and len(shown) < SHOWN_WORDS:
-            fitting = (parts for parts in phrases.get(word, ()) if covered.isdisjoint(parts))
-            parts = next(fitting, [word]) if word in phrases else [word]
-            shown.append("_".join(parts))
-            covered.update(parts)
+        if word in covered:
+            continue
+        covered.add(word)
+        for parts in phrases.get(word, ()):
+            if covered.intersection(parts) == {word}:
+                covered.update(parts)
+                shown.append("_".join(parts))
+                break
+        else:
+            shown.append(word)
+        if len(shown) == SHOWN_WORDS:
+            break
     return shown
 
 
 def _phrases_by_word(terms: Terms) -> dict[str, list[list[str]]]:
     """The phrases that can stand for each word, longest first."""
     found: dict[str, list[list[str]]] = {}
-    for phrase in sorted(filter(is_phrase, terms), key=lambda phrase: -phrase.count("_")):
+    phrases = [term for term in terms if "_" in term]
+    for phrase in sorted(phrases, key=lambda phrase: -phrase.count("_")):
         parts = phrase.split("_")
         for word in parts:
             if terms[phrase] >= _ABSORBED * terms.get(word, 0.0):

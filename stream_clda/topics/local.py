@@ -35,8 +35,8 @@ def describe(
     leading, weights = fit.doc_topic.argmax(axis=1), fit.doc_topic.max(axis=1) / lengths
     volumes = np.einsum("d,dt->t", corpus.copies / lengths, fit.doc_topic)
     order = np.argsort(-volumes, kind="stable")
-    volumes, leading = volumes[order[: np.count_nonzero(volumes)]], np.argsort(order)[leading]
-    topic_word = fit.topic_word[order[: len(volumes)]].astype(np.float64)
+    leading, order = np.argsort(order)[leading], order[: np.count_nonzero(volumes)]
+    volumes, topic_word = volumes[order], fit.topic_word[order].astype(np.float64)
     terms, usage = _terms(topic_word, corpus.vocabulary, phrases, method)
     coherences = _coherences(topic_word, corpus)
     posts = np.bincount(leading, corpus.copies, len(volumes))

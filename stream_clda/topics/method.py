@@ -7,7 +7,7 @@ from topics_schema.settings import ModelSettings
 
 @dataclass(frozen=True)
 class Method:
-    alpha: float | None = None  # None learns it
+    alpha: float = 0.025  # small, since a post is mostly about one subject
     beta: float = 0.05
     sweeps: int = 60
     anchored: bool = True  # the sampler starts from groups of posts; otherwise at random
@@ -18,12 +18,13 @@ class Method:
     relevance: float = 0.6  # 1 ranks words by probability alone, and 0 by lift alone
     local_terms: int = 100
     compared_terms: int = 60  # the heaviest, which decide a cosine
-    join: float = 0.37  # the least cosine at which a large local topic joins a global one
+    join: float = 0.36  # the least cosine at which a large local topic joins a global one
     half_join_tokens: float = 400  # a local topic of this size joins at half of that
     lowest_join: float = 0.1
-    merge: float = 0.6  # two global topics this close become one
+    loyalty: float = 0.1  # when K is free, a member moves only to a centre this much nearer
+    merge: float = 0.65  # two global topics this close become one
     split: float = 0.25  # two halves of a global topic this far apart become two
-    recluster_every: int = 4  # windows
+    recluster_every: int = 4  # windows; twice as many once the horizon is full
     horizon: int = 24  # windows that a periodic reclustering covers in full
     restarts: int = 3  # of k-means, when K is fixed
     restart_margin: float = 0.01  # by which a restart must beat the current clusters

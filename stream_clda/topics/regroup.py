@@ -31,11 +31,12 @@ class Members:
 
 def with_free_count(members: Members, method: Method) -> Ints:
     """Clusters that start from the current topics, which may merge and split."""
-    settled = kmeans.settle(members.points, members.clusters).clusters
+    points = replace(members.points, loyalty=method.loyalty)
+    settled = kmeans.settle(points, members.clusters).clusters
     changed = _split_far(members, _merge_close(members, settled, method), method.split)
     if np.array_equal(changed, settled):
         return changed
-    return kmeans.settle(members.points, changed).clusters
+    return kmeans.settle(points, changed).clusters
 
 
 def with_fixed_count(

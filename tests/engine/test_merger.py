@@ -80,7 +80,9 @@ def test_a_subject_that_comes_and_goes_stops_being_announced(stream):
 
 
 def blend(window):
-    mixed = {word: weight / 2 for s in ("song", "food") for word, weight in local(words(s))[0].items()}
+    mixed = {
+        word: weight / 2 for s in ("song", "food") for word, weight in local(words(s))[0].items()
+    }
     return written(window, [(mixed, 200, False), local(words("bus"))])
 
 

@@ -69,7 +69,9 @@ def test_a_subject_with_two_percent_of_the_posts_is_the_only_news(stream, seed):
     for window in range(5):
         shares = dict.fromkeys(steady, 0.98 / len(steady)) | {visitor: 0.02 * (window == 4)}
         posts = simulated.window_posts(shares, window, 1000, seed)
-        decision = stream.merge(fit_segment(segment(window), 1, posts, ModelSettings(seed=seed)).model)
+        decision = stream.merge(
+            fit_segment(segment(window), 1, posts, ModelSettings(seed=seed)).model
+        )
     assert stream.events(after=0) == [(4, "born")]
     own = {word for part in visitor.parts for phrase in part for word in phrase.split()}
     assert set("_".join(decision.events[0].words[:5]).split("_")) <= own
@@ -91,3 +93,10 @@ def test_the_paper_preset_fits_every_post_and_word_and_calls_nothing_junk():
     assert len(model.topics) == 4
     assert not any(topic.junk for topic in model.topics)
     assert sum(topic.tokens for topic in model.topics) == pytest.approx(30 * 3 + 30 * 5)
+
+
+def test_local_topics_that_get_no_word_are_left_out():
+    lines = ["bus"] * 10 + ["cake"] * 10 + ["rain"] * 10 + ["snow"] * 10
+    model = fitted(0, lines, preset="paper", local_topics=30, iterations=1).model
+    assert 4 <= len(model.topics) < 30
+    assert sum(topic.posts for topic in model.topics) == 40
