@@ -70,8 +70,8 @@ def fit_corpus(corpus: Corpus, settings: ModelSettings, threads: int = 1) -> Lda
     fit = fit_lda(
         plan.sampled(corpus.counts),
         plan.topics,
-        sweeps=settings.iterations or method.sweeps,
-        alpha=method.alpha,
+        sweeps=settings.iterations or plan.sweeps,
+        alpha=plan.alpha,
         beta=method.beta,
         seed=settings.seed,
         threads=threads,

@@ -11,8 +11,8 @@ class Method:
     beta: float = 0.05
     sweeps: int = 60
     anchored: bool = True  # the sampler starts from groups of posts; otherwise at random
-    filters: bool = True  # rare words leave the fit, and junk founds no global topic
-    weighted: bool = True  # a member weighs as its volume does; otherwise all weigh the same
+    filters: bool = True  # repeats and rare words leave the fit, and junk founds no topic
+    weighted: bool = True  # larger and more typical members weigh more; otherwise all the same
     decay: float = 0.95  # of a centroid's term, each time that the topic appears again
     disuse: float = 0.6  # the same, for a term that the window hardly uses
     relevance: float = 0.6  # 1 ranks words by probability alone, and 0 by lift alone

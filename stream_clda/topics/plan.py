@@ -11,12 +11,16 @@ from stream_clda.topics.corpus import Corpus
 from stream_clda.topics.method import Method
 from stream_clda.topics.terms import Ints
 
+_LONG_DOCUMENT = 100  # tokens on average, from which a document mixes several subjects
+
 
 @dataclass(frozen=True)
 class Plan:
     """A flood that is like no other post is a topic by itself, so that it swells no other."""
 
     topics: int  # for the sampler
+    alpha: float | None  # None learns it
+    sweeps: int
     start: Ints | None = None  # each document's first topic, or NO_GROUP
     floods: list[int] = field(default_factory=list)
 
@@ -44,10 +48,11 @@ class Plan:
 
 def plan_topics(corpus: Corpus, asked: int | None, method: Method) -> Plan:
     wanted = min(asked or corpus.suitable_topics, len(corpus.copies))
+    plan = Plan(wanted, method.alpha, method.sweeps)
     if not method.anchored:
-        return Plan(wanted)
+        return plan
+    if corpus.counts.data.sum() >= _LONG_DOCUMENT * len(corpus.copies):
+        plan = Plan(wanted, None, 2 * method.sweeps)
     groups, found = anchor_groups(corpus.counts, wanted, wanted if asked else corpus.most_topics)
-    if asked:
-        return Plan(wanted, groups)
-    floods = np.flatnonzero(corpus.flooding & (groups == NO_GROUP))
-    return Plan(max(wanted, found), groups, floods.tolist())
+    floods = [] if asked else np.flatnonzero(corpus.flooding & (groups == NO_GROUP)).tolist()
+    return replace(plan, topics=max(wanted, found), start=groups, floods=floods)
