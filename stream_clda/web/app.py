@@ -7,7 +7,6 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
@@ -15,7 +14,7 @@ from stream_clda.engine.backend import Backend
 from stream_clda.errors import UserError
 from stream_clda.query.status import status
 from stream_clda.query.view import NotFoundError
-from stream_clda.web.assets import STATIC, plotly_script, served_page
+from stream_clda.web.assets import plotly_script, script, served_page
 from stream_clda.web.guard import Guard
 from stream_clda.web.metrics import StatusCollector
 from stream_clda.web.routes import edits, overview, replays, topics
@@ -53,11 +52,11 @@ def create_app(backend: Backend, *, token: str | None = None) -> FastAPI:
 
 
 def _add_page(app: FastAPI) -> None:
-    page, plotly = served_page(), plotly_script()
+    page, live, plotly = served_page(), script("live.js"), plotly_script()
     for_a_day = {"Cache-Control": "private, max-age=86400"}
     app.add_route("/", lambda _: HTMLResponse(page))
     app.add_route("/plotly.min.js", lambda _: FileResponse(plotly, headers=for_a_day))
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_route("/live.js", lambda _: Response(live, media_type="text/javascript"))
 
 
 def _add_probes(app: FastAPI, site: Site) -> None:

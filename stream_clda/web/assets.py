@@ -1,4 +1,4 @@
-"""The static files, as a served page or joined into one offline page."""
+"""The static files, joined into the served page or the offline one."""
 
 import re
 from base64 import b64encode
@@ -10,7 +10,7 @@ from string import Template
 
 from stream_clda.web.guard import BASE_POLICY
 
-STATIC = Path(__file__).resolve().with_name("static")
+_STATIC = Path(__file__).resolve().with_name("static")
 _STYLES = [f"css/{name}.css" for name in ("base", "layout", "parts", "pages")]
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|const) (\w+))", re.MULTILINE)
@@ -21,30 +21,34 @@ def plotly_script() -> Path:
 
 
 def served_page() -> str:
-    """Names every module, so that the browser fetches them in one round."""
-    styles = [f'<link rel="stylesheet" href="static/{name}">' for name in _STYLES]
-    modules = [f'<link rel="modulepreload" href="static/{name}">' for name in _modules("live.js")]
-    return _page(styles + modules, ['<script type="module" src="static/live.js"></script>'])
+    return _page("", ['<script src="live.js"></script>'])
 
 
 def offline_page(answers: str) -> str:
-    """Holds its styles, scripts and JSON `answers`. The policy lets only these scripts run."""
-    scripts = [_read(plotly_script()), _joined("report.js")]
-    hashes = " ".join(
-        f"'sha256-{b64encode(sha256(s.encode()).digest()).decode()}'" for s in scripts
-    )
-    head = [
-        f'<meta http-equiv="Content-Security-Policy" content="{BASE_POLICY}; script-src {hashes}">',
-        *(f"<style>{_read(STATIC / name)}</style>" for name in _STYLES),
-    ]
+    """Holds its scripts and the JSON `answers`. Its policy lets only these scripts run."""
+    scripts = [_read(plotly_script()), script("report.js")]
+    policy = f"{BASE_POLICY}; script-src {' '.join(map(_hash_source, scripts))}"
     inert = answers.replace("<", r"\u003c")
     data = f'<script id="answers" type="application/json">{inert}</script>'
-    return _page(head, [data, *(f"<script>{script}</script>" for script in scripts)])
+    return _page(
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        [data, *(f"<script>{text}</script>" for text in scripts)],
+    )
 
 
-def _page(head: list[str], scripts: list[str]) -> str:
-    page = Template(_read(STATIC / "index.html"))
-    return page.substitute(head="\n".join(head), scripts="\n".join(scripts))
+def _hash_source(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
+def _page(policy: str, scripts: list[str]) -> str:
+    styles = "".join(_read(_STATIC / name) for name in _STYLES)
+    page = Template(_read(_STATIC / "index.html"))
+    return page.substitute(policy=policy, styles=styles, scripts="\n".join(scripts))
+
+
+def script(entry: str) -> str:
+    """A module and its imports as one script: one request, and a file: page cannot import."""
+    return '"use strict";\nconst modules = {};\n' + "".join(map(_as_function, _modules(entry)))
 
 
 def _modules(entry: str) -> list[str]:
@@ -53,21 +57,16 @@ def _modules(entry: str) -> list[str]:
     waiting = [entry]
     while waiting:
         if (name := waiting.pop()) not in imports:
-            found = _IMPORT.findall(_read(STATIC / name))
+            found = _IMPORT.findall(_read(_STATIC / name))
             imports[name] = [_resolve(name, target) for _, target in found]
             waiting += imports[name]
     return list(TopologicalSorter(imports).static_order())
 
 
-def _joined(entry: str) -> str:
-    """A file: page cannot import, so each module becomes a function that returns its exports."""
-    return '"use strict";\nconst modules = {};\n' + "".join(map(_as_function, _modules(entry)))
-
-
 def _as_function(name: str) -> str:
     source = _IMPORT.sub(
         lambda found: f'const {found[1]} = modules["{_resolve(name, found[2])}"];',
-        _read(STATIC / name),
+        _read(_STATIC / name),
     )
     exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
     body = _EXPORT.sub(r"\1", source)
@@ -75,7 +74,7 @@ def _as_function(name: str) -> str:
 
 
 def _resolve(importer: str, target: str) -> str:
-    return ((STATIC / importer).parent / target).resolve().relative_to(STATIC).as_posix()
+    return ((_STATIC / importer).parent / target).resolve().relative_to(_STATIC).as_posix()
 
 
 def _read(path: Path) -> str:

@@ -8,7 +8,7 @@ from stream_clda.web.server import serve
 from tests.web.story import served
 
 TOKEN = "s3cret-é"
-PATHS = ["/", "/api/status", "/metrics", "/openapi.json", "/static/live.js", "/plotly.min.js"]
+PATHS = ["/", "/api/status", "/metrics", "/openapi.json", "/live.js", "/plotly.min.js"]
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +86,6 @@ def test_large_requests_are_refused(client):
 
 
 def test_a_request_cannot_name_a_file(client):
-    assert client.get("/static/%2e%2e/app.py").status_code == 404
+    assert client.get("/%2e%2e/app.py").status_code == 404
     assert client.get("/api/status", params={"run": "../db"}).status_code == 422
     assert client.post("/api/replays", json={"into": "elsewhere"}).status_code == 422
