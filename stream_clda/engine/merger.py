@@ -44,8 +44,9 @@ class Merger:
             for model in models
             if (old := self._log.memberships.get(model.segment))
         ]
+        newborn: dict[int, Terms] = {}
         for model in sorted(models, key=lambda model: model.segment):
-            self._assign(draft, model)  # before the old revision leaves, so that ids carry over
+            self._assign(draft, model, newborn)  # before the old revision leaves, so ids carry over
         self._sum(draft, start, replaced)
         self._count_window(draft, start, models[0].segment.end)
         due = self._reclustering_is_due(draft)
@@ -88,21 +89,19 @@ class Merger:
     def _draft(self) -> Draft:
         return Draft(self._log, self._settings, self._space)
 
-    def _assign(self, draft: Draft, model: LocalModel) -> None:
+    def _assign(self, draft: Draft, model: LocalModel, newborn: dict[int, Terms]) -> None:
+        """`newborn` gathers the topics that this window's segments have founded."""
         known = draft.live | self._shelved_near(draft, model)
-        centroids = {topic: draft.centroid(topic).terms for topic in sorted(known)}
-        for earlier in draft.memberships.values():  # topics born in this window's other segments
-            for member, local in zip(
-                earlier.members, draft.model(earlier.segment).topics, strict=True
-            ):
-                if member.topic is not None:
-                    centroids.setdefault(member.topic, local.terms)
+        centroids = {topic: draft.centroid(topic).terms for topic in sorted(known)} | newborn
         limit = self._settings.global_topics
         topics = (
             assign(model.topics, centroids, draft.space, draft.method, limit, draft.new_id)
             if model.topics
             else []
         )
+        for topic, local in zip(topics, model.topics, strict=True):
+            if topic is not None and draft.is_new(topic):
+                newborn.setdefault(topic, local.terms)
         members = [
             Member(topic, local.share, local.posts)
             for topic, local in zip(topics, model.topics, strict=True)

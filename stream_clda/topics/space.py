@@ -13,6 +13,8 @@ from scipy.sparse import csr_matrix
 from stream_clda.topics.terms import Floats, Ints
 from topics_schema.models import Terms
 
+_MOST_FRESH = 512  # vectors made, after which the unused ones are dropped in any case
+
 
 class _Vector(NamedTuple):
     terms: Terms  # held, so that its id is not reused
@@ -32,6 +34,7 @@ class Space:
         self._heaviest = heaviest
         self._used: dict[int, _Vector] = {}
         self._idle: dict[int, _Vector] = {}
+        self._fresh = 0
 
     def rows(self, topics: Sequence[Terms]) -> csr_matrix:
         """A row of length one for each of these topics, over the words that they have."""
@@ -53,11 +56,14 @@ class Space:
 
     def forget_unused(self) -> None:
         """Drop the vectors that were not used since the last call."""
-        self._idle, self._used = self._used, {}
+        self._idle, self._used, self._fresh = self._used, {}, 0
 
     def _vector(self, terms: Terms) -> _Vector:
         key = id(terms)
         if key not in self._used:
+            self._fresh += key not in self._idle
+            if self._fresh > _MOST_FRESH:
+                self.forget_unused()
             self._used[key] = self._idle.get(key) or _vector_of(terms, self._heaviest)
         return self._used[key]
 

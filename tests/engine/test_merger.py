@@ -174,3 +174,8 @@ def test_a_fixed_count_makes_room_for_a_new_subject(tmp_path):
         stream.merge(about(1, bus=100, rain=100))
         stream.execute(Recluster(everything=True))
         assert [stream.topic(name).activity.posts for name in ("bus", "rain")] == [300, 100]
+
+
+def test_a_subject_that_is_new_in_several_groups_of_a_window_is_one_topic(stream):
+    stream.merge(*(written(0, [local(words("bus")), local(words(name))], name) for name in "abc"))
+    assert sorted(topic.activity.posts for topic in stream.topics.values()) == [100, 100, 100, 300]
