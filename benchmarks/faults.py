@@ -49,13 +49,12 @@ class Scenario:
         self._expected: dict[SegmentId, object] = {}
         self._events: list = []
         self._topics: set[int] = set()
-        for name in "ab":
-            self.start(name)
-        for worker in self.workers.values():
-            worker.says("Holding")
+        self.start("a", "b")
 
-    def start(self, name: str) -> None:
-        self.workers[name] = self.rig.worker(name, *OPTIONS)
+    def start(self, *names: str) -> None:
+        self.workers |= {name: self.rig.worker(name, *OPTIONS) for name in names}
+        for name in names:
+            self.workers[name].says("Holding")
 
     def feed(self, size: int = 900) -> list[Post]:
         """Send the next window, with one bad message."""
@@ -109,7 +108,6 @@ def kill_the_merger(scenario: Scenario, *, wipe: bool = False, merger: bool = Tr
     if wipe:
         shutil.rmtree(scenario.rig.folder / name)
     scenario.start(name)
-    scenario.workers[name].says("Holding")
 
 
 def kill_and_wipe_the_other(scenario: Scenario) -> None:
@@ -122,7 +120,7 @@ def kill_and_wipe_both(scenario: Scenario) -> None:
     for name, worker in scenario.workers.items():
         worker.end()
         shutil.rmtree(scenario.rig.folder / name)
-        scenario.start(name)
+    scenario.start("a", "b")
 
 
 def kill_during_a_fit(scenario: Scenario) -> None:
@@ -135,7 +133,6 @@ def kill_during_a_fit(scenario: Scenario) -> None:
     name = until(fitter, "a fit", every=0.005)
     scenario.workers[name].end()
     scenario.start(name)
-    scenario.workers[name].says("Holding")
 
 
 def join_and_leave(scenario: Scenario) -> None:

@@ -18,6 +18,7 @@ from stream_clda.kafka.cluster import Wishes, create_topics, find, join
 from stream_clda.kafka.connection import Connection
 from stream_clda.kafka.logs import Logs, together
 from stream_clda.kafka.retrying import once
+from stream_clda.sources.finite import FiniteSource
 from stream_clda.sources.messages import encode_batch
 from stream_clda.sources.source import ReadOptions, Source
 from stream_clda.times import now
@@ -86,6 +87,9 @@ class Producing:
             await logs.append(GLOBAL_TOPICS, Simulated())
         settings = confirm(feed.settings, cluster.settings) if cluster else resolve(feed.settings)
         sources = feed.opener(read_options_for(settings, feed.read))
+        for source in sources:
+            if isinstance(source, FiniteSource) and source.rereadable:
+                source.rehearse()  # a second try with other options would double what was sent
         await create_topics(logs, [POSTS], feed.partitions or DEFAULT_PARTITIONS)
         return sources
 

@@ -37,6 +37,13 @@ def test_reading_a_missing_cluster_creates_nothing(rig):
     assert not [n for n in rig.ask(lambda logs: logs.admin.list_topics()) if rig.prefix in n]
 
 
+def test_a_file_that_would_stop_half_way_sends_nothing(rig):
+    rows = ["13/01/2020,flood"] * 30_000 + ["01/13/2020,flood"]
+    (rig.folder / "posts.csv").write_text("\n".join(["time,text", *rows]))
+    assert "--date-order" in rig.cli("produce", "posts.csv").stderr
+    assert not [n for n in rig.ask(lambda logs: logs.admin.list_topics()) if rig.prefix in n]
+
+
 def test_a_log_of_record_that_would_expire_is_refused(rig):
     rig.ask(lambda logs: logs.admin.create_topics([NewTopic(f"{rig.prefix}.segments", 1, 1)]))
     with pytest.raises(UserError, match=r"Set retention\.ms=-1"):

@@ -130,6 +130,23 @@ def test_a_frontier_from_before_a_backfill_lets_no_window_jump_the_queue(rig):
     assert [(m.segment.start, m.revision) for m in merged] == [(START, 0), (START + HOUR, 7)]
 
 
+def test_a_waiting_model_outlasts_the_trim_and_its_merger(rig, monkeypatch):
+    async def merge(logs, name, *messages):
+        cluster = await join(logs, Wishes(partitions=1))
+        for message in messages:
+            await logs.append(LOCAL_TOPICS, message)
+        with open_store(rig.folder / name, cluster) as store:
+            await Merging(logs, cluster, store, None).receive(SimpleNamespace(offset=0))
+            return store.log.state.posts
+
+    monkeypatch.setattr("stream_clda.kafka.merging._TRIM_EVERY", 0)
+    passed, waiting = Model(model(0), {}), Model(model(1), {})
+    halfway = structs.replace(report(0, 0), frontier=FIRST.end)
+    assert rig.ask(lambda logs: merge(logs, "first", passed, waiting, halfway)) == 200
+    assert rig.messages(LOCAL_TOPICS) == [waiting, halfway]
+    assert rig.ask(lambda logs: merge(logs, "second", report(0, 1))) == 400
+
+
 def test_posts_wait_in_kafka_while_fitting_is_behind(rig):
     cluster = rig.ask(lambda logs: join(logs, Wishes(partitions=1)))
     timeless = encode_batch(Batch([Post(str(number), NO_TIME, "flood") for number in range(5)]))
