@@ -70,7 +70,8 @@ def _same_window(memberships: Iterable[Membership]) -> Iterator[list[Membership]
 
 def history(view: View) -> list[Tally]:
     """Every window that holds a post, oldest first."""
-    return view.advanced("history", partial(_sum_up, view)).tallies
+    sums: _Sums = view.advanced("history", partial(_sum_up, view))
+    return sums.tallies
 
 
 @dataclass(slots=True)
