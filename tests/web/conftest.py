@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import httpx
@@ -42,7 +43,7 @@ def own_url(own_state):
 def browser():
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
-        pytest.skip("chromium is not on PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
 
