@@ -12,7 +12,16 @@ from stream_clda.store.log import DecisionLog
 from stream_clda.topics.centroids import Appearance, appearances, extended
 from stream_clda.topics.method import method_of
 from stream_clda.topics.space import Space
-from topics_schema.decisions import Centroid, Decision, Event, EventKind, GlobalTopic, Membership
+from stream_clda.topics.talk import Talk
+from topics_schema.decisions import (
+    Centroid,
+    Decision,
+    Event,
+    EventKind,
+    GlobalTopic,
+    Membership,
+    Window,
+)
 from topics_schema.models import LocalModel, SegmentId
 from topics_schema.settings import ModelSettings
 
@@ -86,6 +95,10 @@ class Draft:
         found = {saved.segment: saved for saved in self.log.memberships.scan(start, end)}
         found |= {id_: new for id_, new in self.memberships.items() if start <= id_.start < end}
         return [found[segment] for segment in sorted(found)]
+
+    def talk(self, window: Window) -> Talk:
+        parts = self.between(window.start, window.start + 1)
+        return Talk(window.posts, [self.model(part.segment).uses for part in parts])
 
     def by_topic(
         self, segments: Iterable[tuple[LocalModel, Membership]]

@@ -1,6 +1,8 @@
 """Keeps the global topics. It only reads the log, and its caller appends each decision."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from statistics import median
 
@@ -19,6 +21,7 @@ from stream_clda.topics.centroids import amended
 from stream_clda.topics.edits import edited
 from stream_clda.topics.method import method_of
 from stream_clda.topics.space import Space
+from stream_clda.topics.talk import Talk
 from topics_schema.commands import Recluster, TopicCommand
 from topics_schema.decisions import Decision, Member, Membership, Window
 from topics_schema.models import LocalModel, Terms
@@ -27,6 +30,7 @@ from topics_schema.posts import NO_TIME
 _SHELF_MATCHES = 2  # leading words that a local topic shares with a shelved one, to be compared
 _SHELF_CANDIDATES = 4  # for each local topic
 _STRAY_POSTS = 5
+_NEWS_WINDOWS = 12  # against which a local topic's words count as new
 
 
 class Merger:
@@ -44,9 +48,11 @@ class Merger:
             for model in models
             if (old := self._log.memberships.get(model.segment))
         ]
+        earlier = [window for window in draft.state.windows if window.start < start]
+        before = cache(lambda: Talk.pooled(list(map(draft.talk, earlier[-_NEWS_WINDOWS:]))))
         newborn: dict[int, Terms] = {}
         for model in sorted(models, key=lambda model: model.segment):
-            self._assign(draft, model, newborn)  # before the old revision leaves, so ids carry over
+            self._assign(draft, model, before, newborn)  # before the old revision leaves
         self._sum(draft, start, replaced)
         self._count_window(draft, start, models[0].segment.end)
         due = self._reclustering_is_due(draft)
@@ -89,13 +95,15 @@ class Merger:
     def _draft(self) -> Draft:
         return Draft(self._log, self._settings, self._space)
 
-    def _assign(self, draft: Draft, model: LocalModel, newborn: dict[int, Terms]) -> None:
+    def _assign(
+        self, draft: Draft, model: LocalModel, before: Callable[[], Talk], newborn: dict[int, Terms]
+    ) -> None:
         """`newborn` gathers the topics that this window's segments have founded."""
         known = draft.live | self._shelved_near(draft, model)
         centroids = {topic: draft.centroid(topic).terms for topic in sorted(known)} | newborn
         limit = self._settings.global_topics
         topics = (
-            assign(model.topics, centroids, draft.space, draft.method, limit, draft.new_id)
+            assign(model, before, centroids, draft.space, draft.method, limit, draft.new_id)
             if model.topics
             else []
         )

@@ -7,8 +7,7 @@ from msgspec import structs
 from stream_clda.engine.draft import Draft, Notice
 from stream_clda.topics import labels, themes
 from stream_clda.topics.life import Judge
-from stream_clda.topics.talk import Talk
-from topics_schema.decisions import GlobalTopic, Window
+from topics_schema.decisions import GlobalTopic
 
 
 def narrate(draft: Draft, *, regroup: bool) -> None:
@@ -68,7 +67,7 @@ def _judge(draft: Draft) -> None:
     windows, announced = draft.state.windows, list(draft.state.announced)
     if not windows:
         return
-    judge = Judge(windows, cache(lambda window: _talk(draft, window)))
+    judge = Judge(windows, cache(draft.talk))
     for topic in map(draft.topic, sorted(draft.live | draft.shelved)):
         if draft.is_new(topic.id):
             topic = _welcome(draft, topic, judge)
@@ -90,8 +89,3 @@ def _welcome(draft: Draft, topic: GlobalTopic, judge: Judge) -> GlobalTopic:
     else:
         draft.notices.append(Notice(topic.activity.first_seen, "born", topic.id, evidence))
     return draft.topic(topic.id)
-
-
-def _talk(draft: Draft, window: Window) -> Talk:
-    parts = draft.between(window.start, window.start + 1)
-    return Talk(window.posts, [draft.model(part.segment).uses for part in parts])

@@ -6,10 +6,10 @@ if the use of its words changed too.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import sqrt
 
-from stream_clda.topics.talk import Talk
+from stream_clda.topics.talk import Talk, leading_words
 from topics_schema.decisions import EventKind, GlobalTopic, TopicState, Window
 
 DORMANT_AFTER = 3  # windows without it, if its words went too
@@ -21,7 +21,7 @@ _SURGE = 2.0  # times the usual share
 _FADE = 0.4
 _SIGNIFICANT = 3.0  # standard deviations
 _FIT_NOISE = 0.2  # a share varies by about this fraction from fit to fit
-_WATCHED_WORDS, _MOVED_WORDS = 10, 3
+_MOVED_WORDS = 3  # of ten
 
 Evidence = dict[str, float]
 
@@ -110,7 +110,7 @@ class Judge:
 
     def _commoner(self, topic: GlobalTopic, here: Sequence[Window], there: Sequence[Window]) -> int:
         """How many of the topic's words are commoner in the last of `here` than of `there`."""
-        words = islice((word for term in topic.words for word in term.split("_")), _WATCHED_WORDS)
+        words = leading_words(topic.words)
         first, second = (
             Talk.pooled(list(map(self._talk, side[-_COMPARED_WINDOWS:]))) for side in (here, there)
         )

@@ -21,6 +21,7 @@ class Method:
     join: float = 0.36  # the least cosine at which a large local topic joins a global one
     half_join_tokens: float = 400  # a local topic of this size joins at half of that
     lowest_join: float = 0.1
+    news_join: float = 0.3  # the least for one whose words are new, however small it is
     loyalty: float = 0.1  # when K is free, a member moves only to a centre this much nearer
     merge: float = 0.65  # two global topics this close become one
     split: float = 0.25  # two halves of a global topic this far apart become two

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from math import sqrt
 
 import numpy as np
@@ -20,6 +21,11 @@ def common_words(counts: csr_matrix, vocabulary: Sequence[str]) -> dict[str, int
     return dict(zip(map(vocabulary.__getitem__, order.tolist()), uses[order].tolist(), strict=True))
 
 
+def leading_words(terms: Iterable[str]) -> list[str]:
+    """The first ten words of a topic as it is shown."""
+    return list(islice((word for term in terms for word in term.split("_")), 10))
+
+
 @dataclass(frozen=True)
 class Talk:
     """Some segments together."""
@@ -34,10 +40,10 @@ class Talk:
     def uses(self, word: str) -> int:
         return sum([table.get(word) or _rare(table) for table in self.tables])
 
-    def commoner(self, words: Iterable[str], other: "Talk") -> int:
+    def commoner(self, words: Iterable[str], other: "Talk", factor: float = _FACTOR) -> int:
         """How many of the words are clearly commoner here than in the other."""
         scale = self.posts / other.posts
-        return sum(_rose(self.uses(word), other.uses(word), scale) for word in words)
+        return sum(_rose(self.uses(word), other.uses(word), scale, factor) for word in words)
 
 
 def _rare(table: dict[str, int]) -> int:
@@ -45,8 +51,8 @@ def _rare(table: dict[str, int]) -> int:
     return next(reversed(table.values())) if len(table) == _COMMON_WORDS else 0
 
 
-def _rose(uses: int, others: int, scale: float) -> bool:
+def _rose(uses: int, others: int, scale: float, factor: float) -> bool:
     if not others:
         return min(uses, uses / scale) >= _FEWEST_USES
     excess, deviation = uses - others * scale, sqrt((uses + others) * scale)
-    return uses >= _FACTOR * others * scale and excess >= _SIGNIFICANT * deviation
+    return uses >= factor * others * scale and excess >= _SIGNIFICANT * deviation

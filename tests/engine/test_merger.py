@@ -179,3 +179,15 @@ def test_a_fixed_count_makes_room_for_a_new_subject(tmp_path):
 def test_a_subject_that_is_new_in_several_groups_of_a_window_is_one_topic(stream):
     stream.merge(*(written(0, [local(words("bus")), local(words(name))], name) for name in "abc"))
     assert sorted(topic.activity.posts for topic in stream.topics.values()) == [100, 100, 100, 300]
+
+
+@pytest.mark.parametrize("news", [False, True])
+def test_a_small_topic_joins_a_distant_one_unless_its_words_are_new(stream, news):
+    """It shares one word, and their cosine is 0.22."""
+    small = written(1, [local(["rainqaa", "rainqab", "busqaa", *words("rain", 2, 9)], 8)])
+    first = about(0, bus=400)
+    usual = small.topics[0].words
+    small = structs.replace(small, uses=dict.fromkeys(usual, 4))
+    stream.merge(first if news else structs.replace(first, uses=dict.fromkeys(usual, 200)))
+    stream.merge(small)
+    assert len(stream.topics) == (2 if news else 1)
