@@ -12,8 +12,12 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+from msgspec import json
+
 from benchmarks.harness import CLI, measure, print_table, run
-from benchmarks.rig import Broker, Rig, free_port, listens, until
+from benchmarks.rig import Broker, Rig, free_port, listens, plain, until
+from stream_clda.sources import simulated_story
+from stream_clda.sources.simulated import window_posts
 
 _FAUST_POSTS = 30_000
 
@@ -24,14 +28,20 @@ def main(shared: Path, quick: bool) -> None:
             lines = list(islice(corpus, 0, None, 5 if quick else 1))
         posts = Path(scratch, "posts.jsonl")
         posts.write_bytes(b"".join(lines))
+        with closing(Rig(broker.address, Path(scratch, "short"), "10s")) as rig:
+            short = ("Simulated", *_intake(rig, _short_posts(len(lines))))
         with closing(Rig(broker.address, Path(scratch, "intake"), "10s")) as rig:
-            _intake(rig, lines)
+            print_table(
+                "Posts per CPU second: we decode, route and store; a plain Faust agent decodes",
+                ("Input", "Posts", "Bytes a post", "stream-clda", "Faust agent"),
+                [short, ("Tweets", *_intake(rig, lines))],
+            )
             _web_during_a_fit(rig)
         with closing(Rig(broker.address, Path(scratch, "whole"), "10s")) as rig:
             _whole_path(rig, posts)
 
 
-def _intake(rig: Rig, lines: list[bytes]) -> None:
+def _intake(rig: Rig, lines: list[bytes]) -> tuple[int, int, float, float]:
     """A window of 100 years stays open, so nothing is fitted."""
     options, port = ("--window", "100y"), free_port()
     rig.drain("worker", *options)
@@ -44,11 +54,12 @@ def _intake(rig: Rig, lines: list[bytes]) -> None:
     worker.end()
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         theirs = pool.submit(_plain_faust, rig.address, rig.prefix, rig.folder).result()
-    print_table(
-        f"Taking in {len(lines):,} tweets from Kafka",
-        ("Consumer", "Posts per CPU second"),
-        [("stream-clda: decode, route, store", ours), ("Plain Faust agent: decode only", theirs)],
-    )
+    return len(lines), sum(map(len, lines)) // len(lines), ours, theirs
+
+
+def _short_posts(count: int) -> list[bytes]:
+    windows = (window_posts(simulated_story.shares(n), n, 2000) for n in range(count // 2000))
+    return [json.encode(plain(post)) for window in windows for post in window]
 
 
 def _cpu_seconds(port: int) -> float:
