@@ -75,7 +75,8 @@ class ModelOptions:
     """The model settings. None leaves one to the state, or else to its default."""
 
     window: Annotated[
-        str | None, _text("SIZE", "15m, 1h, 1d, 1w, 1mo, 1y or none. Default: suits the input.")
+        str | None,
+        _text("SIZE", "15m, 1h, 1d, 1w, 1mo, 1y or none. Default: suits a file, else 1h."),
     ] = None
     timezone: Annotated[str | None, _text("ZONE", "Of the windows. Default: UTC.")] = None
     segment_by: Annotated[str | None, _text("FIELD", "Fit each value of a field apart.")] = None

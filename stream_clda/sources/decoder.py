@@ -9,7 +9,7 @@ from msgspec import convert, json, msgpack, to_builtins
 
 from stream_clda.errors import UserError
 from stream_clda.sources.dates import DateOrder, TimeReader, date_order_of
-from stream_clda.sources.exact import read_exact
+from stream_clda.sources.exact import read_exact, read_exact_posts
 from stream_clda.sources.fields import named_paths
 from stream_clda.sources.filters import PostFilter
 from stream_clda.sources.plain import PlainShape, read_delete
@@ -81,8 +81,10 @@ class Decoder:
         self, records: Sequence[Any], batch: Batch, place: ByIndex, fallback_id: ByIndex | None
     ) -> None:
         for first in range(0, len(records), _SLICE):
-            parsed = parse_many(records[first : first + _SLICE])
-            if posts := self._read_alike(parsed):
+            part, span = records[first : first + _SLICE], range(_EARLIEST, self._latest + 1)
+            posts = None if self._options.group_field else read_exact_posts(part, span)
+            parsed = () if posts else parse_many(part)
+            if posts := posts or self._read_alike(parsed, span):
                 batch.posts += posts
                 if fallback_id:
                     for index, post in enumerate(posts, first):
@@ -107,7 +109,7 @@ class Decoder:
                     del batch.posts[count:], batch.removals[removed:]
                     batch.rejected.append(self._rejection(error, shown, place(index)))
 
-    def _read_alike(self, records: Sequence[Any]) -> list[Post] | None:
+    def _read_alike(self, records: Sequence[Any], span: range) -> list[Post] | None:
         """The quick way, for plain posts that all have the same keys."""
         if self._paths or set(map(type, records)) != {dict}:
             return None
@@ -117,7 +119,7 @@ class Decoder:
             return None
         if len(set(map(tuple, records))) > 1:
             return None
-        return shape.read_many(records, range(_EARLIEST, self._latest + 1))
+        return shape.read_many(records, span)
 
     def _add(self, record: Any, batch: Batch) -> list[Any] | None:
         """Add one item to the batch, or return the records inside this one."""

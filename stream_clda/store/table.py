@@ -1,6 +1,7 @@
 """Typed records under ordered keys."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
@@ -23,8 +24,14 @@ def encode_key(key: Key) -> bytes:
         return key
     if isinstance(key, str):
         return key.encode().replace(b"\0", b"\0\xff") + b"\0\1"
-    parts = (key.start, key.group, key.shard) if isinstance(key, SegmentId) else key
-    return b"".join(map(encode_key, parts))
+    if isinstance(key, SegmentId):
+        return _segment_key(key)
+    return b"".join(map(encode_key, key))
+
+
+@lru_cache(64)
+def _segment_key(segment: SegmentId) -> bytes:
+    return encode_key((segment.start, segment.group, segment.shard))
 
 
 class Table(Generic[Record]):

@@ -1,3 +1,6 @@
+import struct
+from itertools import accumulate
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +8,8 @@ from hypothesis import strategies as st
 from stream_clda.errors import UserError
 from stream_clda.store.state import FORMAT_VERSION, Store
 from stream_clda.store.table import Table, encode_key
+from stream_clda.store.word_index import Postings
+from topics_schema.models import SegmentId
 
 KEYS = st.tuples(st.integers(-(2**62), 2**62), st.text(max_size=3), st.integers(0, 9))
 
@@ -65,3 +70,19 @@ def test_a_reader_sees_what_a_writer_saved_just_before_it_closed(tmp_path):
     with reader:
         reader.database.catch_up()
         assert reader.positions.get("file") == "20"
+
+
+def test_the_word_index_finds_each_word_of_every_page_and_no_other(tmp_path):
+    uses = {f"w{n:03}é": tuple(range(n, n + n % 3 + 1)) for n in range(600)}
+    offsets = [0, *accumulate(map(len, uses.values()))]
+    numbers = (offsets, [place for places in uses.values() for place in places])
+    postings = Postings(list(uses), *(struct.pack(f"<{len(n)}I", *n) for n in numbers))
+    segment = SegmentId(0, 1)
+    with Store(tmp_path, writable=True) as store:
+        with store.transaction():
+            store.word_index.put(segment, postings)
+        assert {word: store.word_index.places(segment, word) for word in uses} == uses
+        assert [store.word_index.count(segment, word) for word in ("a", "w300", "z")] == [0, 0, 0]
+        with store.transaction():
+            store.word_index.put(segment, Postings([], bytes(4), b""))
+        assert not list(Table(store.database, b"v", object).scan())
