@@ -39,8 +39,9 @@ def own_url(own_state):
         yield address
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright holds this thread's event loop, which tests in other modules need."""
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
