@@ -32,8 +32,12 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
+def to_utc(micros: int) -> datetime:
+    return _EPOCH + _MICROSECOND * micros
+
+
 def to_datetime(micros: int, zone: str = "UTC") -> datetime:
-    return (_EPOCH + timedelta(microseconds=micros)).astimezone(ZoneInfo(zone))
+    return to_utc(micros).astimezone(ZoneInfo(zone))
 
 
 def to_micros(moment: datetime) -> int:

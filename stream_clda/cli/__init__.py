@@ -12,7 +12,6 @@ _INTERRUPTED = 130
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only spin beside ours
-    sys.setswitchinterval(0.0005)  # a fit that leaves compiled code gets the GIL back soon
     gc.set_threshold(50_000)
     from stream_clda.cli.app import run_command
     from stream_clda.cli.terminal import log_to_terminal, say

@@ -1,18 +1,17 @@
 """The exact form of a batch as messages, in which nothing is left to guess."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert, field, json, to_builtins
 
-from stream_clda.sources.dates import TimeReader
 from stream_clda.sources.records import MAX_RECORD_BYTES, Record, RecordError
-from stream_clda.times import to_iso
+from stream_clda.times import to_micros, to_utc
 from topics_schema.posts import EVERY_VERSION, NO_TIME, Batch, Post, Rejection, Removal
 
 TAG = "$exact"
 _MOST_IGNORED = 10**9
-_times = TimeReader()
 
 _Value = TypeVar("_Value")
 
@@ -23,7 +22,7 @@ class _PostMessage(
     kind: Literal["post"] = field(name=TAG)
     id: str
     text: str
-    time: str | None = None
+    time: Annotated[datetime, Meta(tz=True)] | None = None
     fields: dict[str, _Value] | None = None
     lang: str | None = None
     author: str | None = None
@@ -48,9 +47,7 @@ def read_exact(record: Record, batch: Batch) -> None:
     try:
         match record[TAG]:
             case "post":
-                message = convert(record, _PostMessage[Any])
-                time = NO_TIME if message.time is None else _times.read(message.time)
-                batch.posts.append(_post(message, time))
+                batch.posts.append(_post(convert(record, _PostMessage[Any])))
             case "removal":
                 batch.removals.append(_removal(record))
             case "rejection":
@@ -68,19 +65,21 @@ def read_exact_posts(values: Sequence[Any], span: range) -> list[Post] | None:
     try:
         if max(map(len, values)) > MAX_RECORD_BYTES:
             return None
-        messages = list(map(_decode_flat_post, values))
-        times = _times.read_many([message.time for message in messages])
-    except (TypeError, ValueError, RecordError):
+        posts = list(map(_post, map(_decode_flat_post, values)))
+    except (TypeError, ValueError):
         return None
-    return list(map(_post, messages, times)) if min(times) in span and max(times) in span else None
+    times = [post.time for post in posts]
+    return posts if min(times) in span and max(times) in span else None
 
 
 def _message(post: Post) -> _PostMessage[Any]:
     extras = post.fields, post.lang, post.author, post.url, post.version
-    return _PostMessage("post", post.id, post.text, to_iso(post.time), *extras)
+    time = None if post.time == NO_TIME else to_utc(post.time)
+    return _PostMessage("post", post.id, post.text, time, *extras)
 
 
-def _post(message: _PostMessage[Any], time: int) -> Post:
+def _post(message: _PostMessage[Any]) -> Post:
+    time = NO_TIME if message.time is None else to_micros(message.time)
     extras = message.fields, message.lang, message.author, message.url, message.version
     return Post(message.id, time, message.text, *extras)
 

@@ -122,12 +122,12 @@ class Database:
 
     def _write(self) -> None:
         batch = rocksdict.WriteBatch(raw_mode=True)
-        for key in sorted(self._staged):  # the memtable takes sorted keys faster
-            value = self._staged[key]
-            if value is None:
+        staged, put = self._staged, batch.put
+        for key in sorted(staged):  # the memtable takes sorted keys faster
+            if (value := staged[key]) is None:
                 batch.delete(key)
             else:
-                batch.put(key, value)
+                put(key, value)
         with self._explaining_failure():
             self._db.write(batch)
 
