@@ -120,16 +120,16 @@ class Survey:
 
     def __init__(self) -> None:
         self._times: list[int] = []
-        self._characters = 0
+        self._volume = 0
 
     def add(self, batch: Batch) -> None:
         step = len(batch.posts) // _TIMES_PER_BATCH + 1
         self._times += [post.time for post in batch.posts[::step]]
-        self._characters += sum(len(post.text) for post in batch.posts)
+        self._volume += sum(len(post.text.encode()) for post in batch.posts)
 
     @property
     def window(self) -> str:
-        return suitable_window(self._times, self._characters)
+        return suitable_window(self._times, self._volume)
 
 
 def stream_window(sources: Sequence[Source]) -> str | None:

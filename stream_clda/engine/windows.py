@@ -1,5 +1,6 @@
 """Calendar windows in a time zone."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -12,7 +13,7 @@ _MONTHS = {"mo": 1, "y": 12}
 _A_MONDAY = datetime(1970, 1, 5)
 
 _AUTOMATIC_SIZES = ("15m", "1h", "6h", "1d", "1w", "1mo", "3mo", "1y", "10y")
-_GOOD_VOLUME = 300_000  # characters in a window: about 2,500 short posts
+_GOOD_VOLUME = 300_000  # in a window. In bytes of UTF-8, as a Chinese character says more
 _GOOD_WINDOW_COUNT = 60
 
 
@@ -69,14 +70,18 @@ class Windows:
         return boundary(index), boundary(index + 1)
 
 
-def suitable_window(times: Sequence[int], characters: int) -> str:
+def suitable_window(times: Sequence[int], volume: int) -> str:
     """The smallest size that gives well-filled windows, and few enough to take in at a glance.
 
     `times` samples the input. Only windows that hold a post count, so gaps and strays do not.
     """
-    wanted = min(max(characters // _GOOD_VOLUME, 2), _GOOD_WINDOW_COUNT)
+    wanted = min(max(volume // _GOOD_VOLUME, 2), _GOOD_WINDOW_COUNT)
+    ordered = sorted(time for time in times if time != NO_TIME)
     for size in _AUTOMATIC_SIZES:
-        count, unit = split_duration(size)
-        if len({time // (count * UNITS[unit]) for time in times}) <= wanted:
+        windows, covered = Windows(size, "UTC"), 0
+        for _ in range(wanted):
+            if covered < len(ordered):
+                covered = bisect_left(ordered, windows.around(ordered[covered])[1])
+        if covered == len(ordered):
             return size
     return _AUTOMATIC_SIZES[-1]

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stream_clda.engine.settings import confirm, resolve
+from stream_clda.engine.startup import Survey
 from stream_clda.engine.watermark import Watermark
 from stream_clda.engine.windows import Windows, suitable_window
 from stream_clda.errors import UserError
 from stream_clda.times import DAY, HOUR, MINUTE, SECOND, parse_time, to_iso
-from topics_schema.posts import NO_TIME, Post
+from topics_schema.posts import NO_TIME, Batch, Post
 
 NEW_YORK = "America/New_York"
 
@@ -106,3 +107,10 @@ def test_another_spelling_of_a_setting_is_no_conflict():
 def test_a_wrong_setting_is_refused_with_its_cause(name, value, cause):
     with pytest.raises(UserError, match=cause):
         resolve({name: value})
+
+
+def test_half_a_year_of_chinese_headlines_gets_monthly_windows():
+    days = range(parse_time("2024-01"), parse_time("2024-07"), DAY)
+    survey = Survey()
+    survey.add(Batch([Post("1", day, "春节假期铁路客流创新高") for day in days] * 320))
+    assert survey.window == "1mo"
