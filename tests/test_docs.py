@@ -37,7 +37,7 @@ def folder(tmp_path, monkeypatch):
     return write_posts(tmp_path / "posts.jsonl", posts_over(5)).parent
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_commands_work(page, folder):
     examples = commands(page)
     if examples[0][0] != "run" and page.name in SELF_CONTAINED:

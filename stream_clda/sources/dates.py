@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
@@ -36,7 +36,6 @@ SPREADSHEET_START = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _LONGEST = 80
 _ORDER_FIX = "Add --date-order day-first or --date-order month-first"
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -59,7 +58,7 @@ class TimeReader:
         with suppress(TypeError, ValueError, KeyError):
             if {value[4:5] for value in values} == {"-"}:
                 moments = map(datetime.fromisoformat, values)  # one with no zone is a TypeError
-                return [(moment - _EPOCH) // _MICROSECOND for moment in moments]
+                return list(map(to_micros, moments))
         return list(map(self.read, values))
 
     def read(self, value: Any) -> int:
@@ -74,7 +73,7 @@ class TimeReader:
                 return self._from_text(value.strip())
             if moment.tzinfo is None:
                 moment = moment.replace(tzinfo=self._zone)
-            return (moment - _EPOCH) // _MICROSECOND
+            return to_micros(moment)
         except RecordError:
             raise
         except (ValueError, OverflowError):
