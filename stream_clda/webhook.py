@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.client import HTTPException
 from itertools import islice
 from pathlib import Path
-from threading import Event, Thread, get_ident
+from threading import Event, Thread
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
@@ -18,6 +18,7 @@ from stream_clda.errors import UserError
 from stream_clda.query.events import event_row
 from stream_clda.query.records import EventRow
 from stream_clda.query.view import View
+from stream_clda.store.files import write_whole
 from stream_clda.store.state import Store
 
 logger = logging.getLogger(__name__)
@@ -64,9 +65,7 @@ def last_delivered(cursor: Path) -> tuple[int, int]:
 
 
 def save_delivered(cursor: Path, event_id: str) -> None:
-    draft = cursor.with_suffix(f".draft-{get_ident()}")
-    draft.write_text(event_id)
-    draft.replace(cursor)
+    write_whole(cursor, event_id.encode())
 
 
 class _NoRedirects(HTTPRedirectHandler):

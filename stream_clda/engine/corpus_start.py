@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from stream_clda.engine.fit import canonical, tokens_of
+from stream_clda.engine.fit import tokens_of
 from stream_clda.lda.fit import fit_lda
+from stream_clda.store.archive import canonical
 from stream_clda.store.state import Store
 from stream_clda.topics.corpus import corpus_of
 from stream_clda.topics.method import method_of

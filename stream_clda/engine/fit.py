@@ -1,13 +1,12 @@
 """Fits one segment. The result is a pure function of its set of posts and the settings."""
 
 from dataclasses import dataclass
-from operator import attrgetter
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from stream_clda.lda.fit import LdaFit, fit_lda
-from stream_clda.store.archive import digest_of, post_keys
+from stream_clda.store.archive import canonical, digest_of, post_keys
 from stream_clda.store.state import Store
 from stream_clda.store.word_index import Postings
 from stream_clda.text.phrases import find_phrases
@@ -78,16 +77,6 @@ def fit_corpus(corpus: Corpus, settings: ModelSettings, threads: int = 1) -> Lda
         start=plan.start,
     )
     return plan.completed(fit, corpus.counts)
-
-
-def index_posts(posts: list[Post], settings: ModelSettings) -> Postings:
-    """The word index that fitting these posts gives."""
-    tokens = tokens_of(canonical(posts), settings)
-    return _postings(tokens, tokens.counts())
-
-
-def canonical(posts: list[Post]) -> list[Post]:
-    return sorted(posts, key=attrgetter("time", "id", "text"))
 
 
 def tokens_of(posts: list[Post], settings: ModelSettings) -> Tokens:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from heapq import nsmallest
 from random import Random
 
-from stream_clda.engine.fit import canonical
 from stream_clda.evaluation.records import Coverage
+from stream_clda.store.archive import canonical
 from stream_clda.store.records import Chunk, Segment
 from stream_clda.store.state import Store
 from topics_schema.models import LocalModel, SegmentId

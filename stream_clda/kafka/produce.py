@@ -21,6 +21,7 @@ from stream_clda.kafka.retrying import once
 from stream_clda.sources.finite import FiniteSource
 from stream_clda.sources.messages import encode_batch
 from stream_clda.sources.source import ReadOptions, Source
+from stream_clda.store.files import write_whole
 from stream_clda.times import now
 from topics_schema.kafka_topics import DEFAULT_PARTITIONS, GLOBAL_TOPICS, MAX_MESSAGE_BYTES, POSTS
 from topics_schema.messages import Simulated
@@ -130,9 +131,7 @@ class _Positions:
     def save(self, source: Source, batch: Batch) -> None:
         if source.live and batch.position is not None:
             self._folder.mkdir(parents=True, exist_ok=True)
-            draft = self._path(source).with_suffix(".draft")
-            draft.write_text(batch.position, "utf-8")
-            draft.replace(self._path(source))
+            write_whole(self._path(source), batch.position.encode())
 
     def _path(self, source: Source) -> Path:
         return self._folder / xxh3_64_hexdigest(f"{self._cluster}/{source.key}".encode())

@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stream_clda.engine.fit import Fitted, canonical, fit_segment
+from stream_clda.engine.fit import Fitted, fit_segment
 from stream_clda.kafka.logs import Logs, piece_key
+from stream_clda.store.archive import canonical
 from stream_clda.store.records import Segment
 from topics_schema.kafka_topics import ASSIGNMENTS, INDEXES, LOCAL_TOPICS, SEGMENTS
 from topics_schema.messages import Assigned, Fit, Index, Marks, Model, Published

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from operator import attrgetter
 from struct import iter_unpack
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from stream_clda.query.local_topics import local_row, locals_of
 from stream_clda.query.themes import theme_labels
 from stream_clda.query.topics import list_topics, whole_topic
 from stream_clda.query.view import NotFoundError, View, id_text, segment_name
-from stream_clda.store.archive import post_keys
+from stream_clda.store.archive import canonical, post_keys
 from topics_schema.models import NO_LOCAL_TOPIC, POST_KEY_SIZE, Assignments, SegmentId
 from topics_schema.posts import NO_TIME
 
@@ -77,7 +76,7 @@ def _events(view: View) -> Iterator[Row]:
 
 def _posts(view: View) -> Iterator[Columns]:
     for segment in view.store.segments.scan():
-        posts = sorted(view.store.archive.posts(segment.id), key=attrgetter("time", "id", "text"))
+        posts = canonical(view.store.archive.posts(segment.id))
         yield (
             [post.id for post in posts],
             [post.time for post in posts],

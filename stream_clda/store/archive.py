@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from operator import attrgetter
 
 from xxhash import xxh3_64_digest
 
@@ -12,6 +13,11 @@ from topics_schema.models import SegmentId
 from topics_schema.posts import Post, Removal
 
 CHUNK_SIZE = 256
+
+
+def canonical(posts: list[Post]) -> list[Post]:
+    """The order of a segment's posts in its fit, its assignments and its exports."""
+    return sorted(posts, key=attrgetter("time", "id", "text"))
 
 
 def post_keys(posts: Iterable[Post]) -> list[bytes]:

@@ -8,12 +8,18 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from stream_clda.errors import UserError
+from stream_clda.store.files import write_whole
 from topics_schema.commands import Command
 
 
-class _Reply(Struct):
+class Reply(Struct):
     message: str
     refused: bool = False
+
+    def accepted(self) -> str:
+        if self.refused:
+            raise UserError(self.message)
+        return self.message
 
 
 class Inbox:
@@ -35,11 +41,9 @@ class Inbox:
         path = self._folder / f"{ticket}.reply"
         if not path.exists():
             return None
-        reply = json.decode(path.read_bytes(), type=_Reply)
+        reply = json.decode(path.read_bytes(), type=Reply)
         path.unlink()
-        if reply.refused:
-            raise UserError(reply.message)
-        return reply.message
+        return reply.accepted()
 
     def answer(self, execute: Callable[[Command], str]) -> None:
         """Execute each waiting command at most once, oldest first."""
@@ -50,12 +54,10 @@ class Inbox:
             except FileNotFoundError:  # withdrawn meanwhile
                 continue
             try:
-                reply = _Reply(execute(json.decode(request, type=Command)))
+                reply = Reply(execute(json.decode(request, type=Command)))
             except UserError as refusal:
-                reply = _Reply(str(refusal), refused=True)
+                reply = Reply(str(refusal), refused=True)
             self._publish(f"{path.stem}.reply", reply)
 
     def _publish(self, name: str, record: Struct) -> None:
-        draft = self._folder / f"{name}.draft"
-        draft.write_bytes(json.encode(record))
-        draft.replace(self._folder / name)
+        write_whole(self._folder / name, json.encode(record))

@@ -11,6 +11,7 @@ from msgspec import Struct, json, structs
 from stream_clda.errors import UserError
 from stream_clda.query.view import NotFoundError
 from stream_clda.store.database import Database
+from stream_clda.store.files import write_whole
 from stream_clda.web.children import Child
 from topics_schema.settings import ModelSettings
 
@@ -105,9 +106,7 @@ class Replays:
             del self._running[run]
 
     def _save(self, run: int, job: Job) -> None:
-        draft = self._folder / str(run) / "job.draft"
-        draft.write_bytes(json.encode(job))
-        draft.replace(draft.with_suffix(".json"))
+        write_whole(self._folder / str(run) / "job.json", json.encode(job))
 
     def remove(self, run: int) -> None:
         with self._starting:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from stream_clda.engine.backend import Backend
 from stream_clda.errors import UserError
+from stream_clda.store.inbox import Reply
 from stream_clda.web.address import listen, token_for, url_of
 from stream_clda.web.children import Child
 from topics_schema.commands import Command
@@ -28,18 +29,6 @@ class Opening(Struct):
     folder: str
     host: str
     port: int
-
-
-class Reply(Struct):
-    """Answers the opening with the URL, and a command with the writer's message."""
-
-    message: str
-    refused: bool = False
-
-    def accepted(self) -> str:
-        if self.refused:
-            raise UserError(self.message)
-        return self.message
 
 
 def serve(backend: Backend, host: str, port: int) -> None:
