@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import structs
 
 from stream_clda.store.log import DecisionLog
-from stream_clda.topics.centroids import Appearance, appearances, extended
+from stream_clda.topics.activity import Appearance, appearances
+from stream_clda.topics.centroids import extended
 from stream_clda.topics.method import method_of
 from stream_clda.topics.space import Space
 from stream_clda.topics.talk import Talk

@@ -10,7 +10,8 @@ from scipy.sparse import csr_matrix
 from stream_clda.engine.draft import Draft, Notice
 from stream_clda.times import FOREVER
 from stream_clda.topics import regroup
-from stream_clda.topics.centroids import appearances, joined
+from stream_clda.topics.activity import appearances
+from stream_clda.topics.centroids import joined
 from stream_clda.topics.edits import Overlay
 from stream_clda.topics.identity import Succession, inherit
 from stream_clda.topics.kmeans import Points

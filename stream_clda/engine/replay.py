@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -22,6 +23,8 @@ logger = logging.getLogger(__name__)
 _BATCH = 10_000  # posts
 _STEPS_PER_SECOND = 4
 
+_open_to_write = partial(Store, writable=True)
+
 
 @dataclass(frozen=True)
 class Span:
@@ -39,6 +42,7 @@ def replay(
     requested: Requested,
     options: RunOptions,
     watch: Callable[[Counts], None] = lambda _: None,
+    open_store: Callable[[Path], Store] = _open_to_write,
 ) -> None:
     """The original is only read. A replay that was cut short goes on where it stopped."""
     source = _Stored(original, span)
@@ -48,7 +52,7 @@ def replay(
         source.require_field(settings.segment_by)
     if into.resolve() == original.folder.resolve():
         raise UserError("A replay goes into a new state. Give --into another folder.")
-    with Store(into, writable=True) as store:
+    with open_store(into) as store:
         if store.positions.get(source.key) is not None:
             confirm(requested, store.settings)
         elif store.segments.last() is not None:
