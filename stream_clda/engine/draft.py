@@ -121,7 +121,7 @@ class Draft:
 
     def extend(self, sums: Mapping[int, Centroid], members: ByTopic) -> dict[int, Centroid]:
         return {
-            topic: extended(centroid, members.get(topic, ()), self.method)
+            topic: extended(centroid, members.get(topic, ()), self.space, self.method)
             for topic, centroid in sums.items()
         }
 

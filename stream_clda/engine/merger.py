@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from statistics import median
 
 from msgspec import structs
@@ -93,6 +93,8 @@ class Merger:
         return draft.decision()
 
     def _draft(self) -> Draft:
+        if self._space.cluttered:
+            self._space = Space(method_of(self._settings).compared_terms)
         return Draft(self._log, self._settings, self._space)
 
     def _assign(
@@ -122,12 +124,14 @@ class Merger:
     def _shelved_near(self, draft: Draft, model: LocalModel) -> set[int]:
         if draft.state.horizon_start == NO_TIME:
             return set()
+        leading = [list(islice(local.terms, SHELF_WORDS)) for local in model.topics]
+        shelf = self._log.shelved_under(set(chain.from_iterable(leading)))
         found: set[int] = set()
-        for local in model.topics:
-            hits = Counter(self._log.shelved_under(islice(local.terms, SHELF_WORDS)))
-            best = hits.most_common(_SHELF_CANDIDATES)
-            found.update(draft.current(topic) for topic, count in best if count >= _SHELF_MATCHES)
-        return {topic for topic in found if draft.centroid(topic).terms}
+        for words in leading:
+            hits = Counter(chain.from_iterable(filter(None, map(shelf.get, words))))
+            best = hits.most_common()[:_SHELF_CANDIDATES]
+            found.update([topic for topic, count in best if count >= _SHELF_MATCHES])
+        return {topic for topic in map(draft.current, found) if draft.centroid(topic).terms}
 
     def _sum(self, draft: Draft, start: int, replaced: list[tuple[LocalModel, Membership]]) -> None:
         """Bring the centroids up to date with the members that came and went."""
@@ -138,7 +142,7 @@ class Merger:
         if late:
             for topic in touched:
                 changes = added.get(topic, ()), withdrawn.get(topic, ())
-                draft.bases[topic] = amended(draft.base(topic), *changes, draft.method)
+                draft.bases[topic] = amended(draft.base(topic), *changes, draft.space, draft.method)
         if late and self._settings.global_topics is None:
             draft.shelved.update(touched)
         else:

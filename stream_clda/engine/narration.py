@@ -41,13 +41,13 @@ def _label(draft: Draft) -> None:
     for topic, usage in zip(changed, usages, strict=True):
         centroid = draft.centroids[topic]
         words = labels.shown_words(centroid.terms, usage, draft.method.relevance)
-        total = sum([weight for term, weight in centroid.terms.items() if "_" not in term])
+        total = draft.space.word_total(centroid.terms)
         label = labels.label_for(words, taken)
         taken.add(label)
         draft.topics[topic] = structs.replace(
             draft.topic(topic),
             label=label,
-            words={word: round(centroid.terms[word] / total, 6) for word in words},
+            words={word: round(1e6 * centroid.terms[word] / total) / 1e6 for word in words},
             activity=centroid.activity,
         )
 

@@ -1,10 +1,9 @@
 """Reruns k-means over the horizon or over everything, and carries the ids across."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
-from msgspec import structs
+from msgspec import Struct, structs
 from scipy.sparse import csr_matrix
 
 from stream_clda.engine.draft import Draft, Notice
@@ -21,8 +20,7 @@ from topics_schema.models import LocalTopic, SegmentId, Terms
 from topics_schema.posts import NO_TIME
 
 
-@dataclass(frozen=True, slots=True)
-class _Item:
+class _Item(Struct, frozen=True):
     """A local topic, or a base, which stands for all of a topic's members before the horizon."""
 
     terms: Terms
@@ -146,7 +144,7 @@ def _record(draft: Draft, succession: Succession) -> None:
         draft.set_topic(topic, state="merged", successor=successor)
         if draft.base(topic).terms:
             draft.bases[successor] = joined(
-                [draft.base(successor), draft.base(topic)], draft.method
+                [draft.base(successor), draft.base(topic)], draft.space, draft.method
             )
             draft.bases[topic] = Centroid()
         if not draft.is_new(topic):

@@ -1,6 +1,6 @@
 """The merger's decisions, stored so that the present and any past moment are quick to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from stream_clda.store.database import Database
 from stream_clda.store.table import Table, encode_key
@@ -66,10 +66,10 @@ class DecisionLog:
             others = [other for other in self._shelf.get(word) or [] if other != topic_id]
             self._shelf.put(word, [*others, topic_id][-_SHELF_DEPTH:])
 
-    def shelved_under(self, words: Iterable[str]) -> list[int]:
-        """Long-dormant topics, once for each of these words that leads them."""
+    def shelved_under(self, words: Collection[str]) -> dict[str, list[int]]:
+        """The long-dormant topics that each of these words leads, if it leads any."""
         lists = self._shelf.get_many(map(encode_key, words))
-        return [topic_id for topic_ids in lists for topic_id in topic_ids or []]
+        return {word: ids for word, ids in zip(words, lists, strict=True) if ids}
 
     def state_at(self, time: int) -> MergerState:
         return self._past_states.last(high=time + 1) or MergerState()

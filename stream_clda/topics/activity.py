@@ -1,8 +1,9 @@
 """When a global topic's members appeared, and how large they were."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
 
 from stream_clda.topics.method import Method
 from topics_schema.decisions import Activity
@@ -11,15 +12,14 @@ from topics_schema.models import LocalModel, LocalTopic
 _RECENT_APPEARANCES = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Appearance:
+class Appearance(Struct, frozen=True):
     """A local topic, as a member of a global one."""
 
     start: int  # of its window
     volume: float
     weight: float
     local: LocalTopic
-    spoken: Container[str]  # the common words of its segment
+    spoken: Mapping[str, int]  # the common words of its segment
 
 
 def appearances(model: LocalModel, method: Method) -> list[Appearance]:

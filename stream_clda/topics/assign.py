@@ -27,15 +27,16 @@ def assign(
     terms = [local.terms for local in local_topics]
     rows = space.rows([*centroids.values(), *terms])
     cosines = (rows[len(centroids) :] @ rows.T).toarray()
-    owners = dict(enumerate(centroids))  # the id that each column stands for
-    columns = list(owners)
+    owners = list(centroids)
+    closeness = np.full(cosines.shape, -1.0)  # to each owner
+    closeness[:, : len(owners)] = cosines[:, : len(owners)]
     chosen: list[int | None] = [None] * len(local_topics)
     for row in sorted(range(len(chosen)), key=lambda row: local_topics[row].junk):
         junk = local_topics[row].junk
         full = limit is not None and len(owners) >= limit
         least = 0.0 if full and not junk else method.least_cosine(local_topics[row].tokens)
-        closeness = cosines[row, columns]
-        best = closeness.max(initial=-1.0)
+        nearest = closeness[row].argmax()
+        best = closeness.item(row, nearest)
         if (
             least <= best < method.news_join
             and not (junk or full)
@@ -43,10 +44,11 @@ def assign(
         ):
             least = method.news_join
         if best >= least:
-            chosen[row] = owners[columns[int(np.argmax(closeness))]]
+            chosen[row] = owners[nearest]
         elif not junk:
-            columns.append(len(centroids) + row)
-            chosen[row] = owners[columns[-1]] = new_id()
+            closeness[:, len(owners)] = cosines[:, len(centroids) + row]
+            owners.append(new_id())
+            chosen[row] = owners[-1]
     return chosen
 
 
