@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_DEMO_HEAD_START = 8  # windows
 _DEMO_PACE = 10.0  # seconds for each later window
 
 Partitions = Annotated[
@@ -151,7 +150,7 @@ def produce(
     from stream_clda.sources.simulated import SimulatedSource
 
     simulated = inputs == ["demo"] and not Path("demo").is_file()
-    demo = SimulatedSource(windows=None, seconds_per_window=_DEMO_PACE, head_start=_DEMO_HEAD_START)
+    demo = SimulatedSource(windows=None, seconds_per_window=_DEMO_PACE)
     opener = (lambda _: [demo]) if simulated else partial(open_inputs, inputs)
     feed = Feed(opener, fields.read_options(), model.requested(), state, partitions, simulated)
     producing = Producing(Connection(broker, prefix), feed)

@@ -12,6 +12,9 @@ BATCH_BYTES = 2**20
 TOO_LARGE = f"it is larger than the limit of {MAX_RECORD_BYTES >> 20} MB for one record"
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 
+# The keys under which a wrapper holds its posts.
+CONTENTS = ("data", "posts", "tweets", "statuses", "items", "children", "messages", "results")
+
 Record = dict[str, Any]
 
 

@@ -12,15 +12,13 @@ from stream_clda.sources.dates import TimeReader
 from stream_clda.sources.fields import choose_fields, named_fields, named_paths, time_keys
 from stream_clda.sources.plain import PlainShape
 from stream_clda.sources.platforms.platform import PlatformShape
-from stream_clda.sources.records import Record, RecordError
+from stream_clda.sources.records import CONTENTS, Record, RecordError
 from stream_clda.sources.source import ReadOptions
 from stream_clda.sources.values import lift_paths, parse_json
 from topics_schema.posts import Batch
 
 # Adds a record to the batch, or returns the records inside it.
 Shape = Callable[[Record, Batch], list[Any] | None]
-
-_CONTENTS = ("data", "posts", "tweets", "statuses", "items", "children", "messages", "results")
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def written_times(records: Iterable[Any], options: ReadOptions) -> Iterator[Any]
 
 
 def unwrap(record: Record) -> list[Any]:
-    values = list(record.values()) if len(record) == 1 else map(record.get, _CONTENTS)
+    values = list(record.values()) if len(record) == 1 else map(record.get, CONTENTS)
     for value in values:
         inner = value if isinstance(value, list) else [value]
         if inner and isinstance(inner[0], dict):

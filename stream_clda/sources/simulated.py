@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from random import Random
@@ -29,36 +29,18 @@ _SENTENCES = (
 )
 _SKEWS = (0.7, 0, 1.3, 1.3)  # so that a subject's first thing and place lead its words
 _BATCHES_A_SECOND = 4
-
-
-def simulate(
-    shares: Mapping[Subject, Sequence[float]],
-    posts_per_window: int = 1500,
-    seed: int = 0,
-    start: int = START,
-) -> list[Post]:
-    """Posts in time order, given each subject's share of each hour from `start`."""
-    posts = []
-    for window, column in enumerate(zip(*shares.values(), strict=True)):
-        mix = dict(zip(shares, column, strict=True))
-        posts += window_posts(mix, window, posts_per_window, seed, start)
-    return posts
+_HEAD_START = 8  # windows, so that a live demo has topics at once
 
 
 def window_posts(
-    shares: Mapping[Subject, float], window: int, size: int, seed: int = 0, start: int = START
+    shares: Mapping[Subject, float], window: int, size: int, seed: int = 0
 ) -> list[Post]:
-    """One hour's posts, each with its subject's name in `fields["subject"]`.
-
-    Shares are relative. If they are all zero, the hour is silent.
-    """
-    if not any(shares.values()):
-        return []
+    """One hour's posts, each with its subject's name in `fields["subject"]`."""
     random = Random(f"{seed}/{window}")
     drawn = Counter(random.choices(list(shares), list(shares.values()), k=size))
     written = [(each.name, text) for each in drawn for text in _texts(each, drawn[each], random)]
     random.shuffle(written)
-    opens = start + window * times.HOUR
+    opens = START + window * times.HOUR
     return [
         Post(
             f"{seed}-{window}-{at}", opens + at * times.HOUR // size, text, {"subject": name}, "en"
@@ -89,9 +71,8 @@ class SimulatedSource:
     seed: int = 0
     windows: int | None = 36
     posts_per_window: int = 1500
-    start: int | None = None
     seconds_per_window: float = 0
-    head_start: int = 0
+    head_start: int = _HEAD_START
 
     @property
     def name(self) -> str:
@@ -99,22 +80,18 @@ class SimulatedSource:
 
     @property
     def key(self) -> str:
-        return f"simulated:{self.seed}:{self.posts_per_window}:{self._start}"
+        return f"simulated:{self.seed}:{self.posts_per_window}:{START}"
 
     @property
     def live(self) -> bool:
         return self.windows is None or self.seconds_per_window > 0
-
-    @property
-    def _start(self) -> int:
-        return START if self.start is None else self.start
 
     def batches(self, position: str | None = None) -> Iterator[Batch]:
         given = int(position or 0)
         first = given // self.posts_per_window
         for window in count(first) if self.live else range(first, self.windows or 0):
             shares = simulated_story.shares(window)
-            posts = window_posts(shares, window, self.posts_per_window, self.seed, self._start)
+            posts = window_posts(shares, window, self.posts_per_window, self.seed)
             posts = posts[given % self.posts_per_window :]
             for part in self._paced(posts, window) if self.live else [posts]:
                 given += len(part)

@@ -1,7 +1,5 @@
 """The truth of the simulated stream: which subject does what in which window, counted from 0."""
 
-from typing import Literal
-
 from stream_clda.sources.simulated_subjects import (
     FESTIVAL,
     FESTIVAL_FOOD,
@@ -13,11 +11,8 @@ from stream_clda.sources.simulated_subjects import (
     Subject,
 )
 
-Happening = Literal["appears", "drifts", "splits", "surges", "fades", "returns"]
-
 _FIRST_SURGE, _SURGE_EVERY, _SURGE = 11, 9, 4.0
 _FIRST_VISIT, _VISIT = 4, (0.9, 1.1, 1.0, 0.8, 0.4, 0.2)  # a visitor's weight, window by window
-_VISIT_FADES = 4
 _VISITORS = (0, 1, 2, 0, 3, 1, 4, 2, 5, 3, 4, 5)
 _DRIFT_LASTS = 24  # in each direction
 _CYCLE, _FESTIVAL_OPENS, _FESTIVAL_SPLITS, _FESTIVAL_CLOSES = 36, 2, 15, 30
@@ -41,16 +36,6 @@ def shares(window: int) -> dict[Subject, float]:
     return {subject: weight / total for subject, weight in weights.items()}
 
 
-def happenings(window: int) -> dict[str, Happening]:
-    """What changes in a window, by the subject's name."""
-    if window == 0:
-        return {subject.name: "appears" for subject in shares(0)}
-    changes: dict[str, Happening] = {MILL_PLANNED.name: "drifts"}
-    if surging := _surging(window):
-        changes[surging.name] = "surges"
-    return changes | _visitor_happenings(window) | _festival_happenings(window)
-
-
 def _surging(window: int) -> Subject | None:
     turn, age = divmod(window - _FIRST_SURGE, _SURGE_EVERY)
     return STEADY[-1 - turn % len(STEADY)] if turn >= 0 and age == 0 else None
@@ -59,22 +44,3 @@ def _surging(window: int) -> Subject | None:
 def _visit(window: int) -> tuple[Subject, int]:
     turn, age = divmod(window - _FIRST_VISIT, len(_VISIT))
     return VISITING[_VISITORS[turn % len(_VISITORS)]], age
-
-
-def _visitor_happenings(window: int) -> dict[str, Happening]:
-    visitor, age = _visit(window)
-    if window < _FIRST_VISIT or age not in (0, _VISIT_FADES):
-        return {}
-    debut = _FIRST_VISIT + len(_VISIT) * _VISITORS.index(VISITING.index(visitor))
-    return {visitor.name: "fades" if age else "appears" if window == debut else "returns"}
-
-
-def _festival_happenings(window: int) -> dict[str, Happening]:
-    cycle, age = divmod(window, _CYCLE)
-    if age == _FESTIVAL_OPENS:
-        return {FESTIVAL.name: "returns" if cycle else "appears"}
-    if age == _FESTIVAL_SPLITS:
-        return {FESTIVAL.name: "splits"}
-    if age == _FESTIVAL_CLOSES:
-        return {FESTIVAL_MUSIC.name: "fades", FESTIVAL_FOOD.name: "fades"}
-    return {}

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from stream_clda.sources.source import ReadOptions
 from topics_schema.posts import Batch
 
 log = logging.getLogger(__name__)
+
+_OBJECT = re.compile(rb'\[?\s*\{\s*"')
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,13 @@ class StandardInput:
         # os.read takes no lock, so a thread that waits in it cannot hold up the program's exit.
         reads = iter(partial(os.read, sys.stdin.fileno(), BLOCK_BYTES), b"")
         try:
-            for chunk in line_chunks(utf8_blocks(reads, self.options.encoding, detect=False)):
+            chunks = line_chunks(utf8_blocks(reads, self.options.encoding, detect=False))
+            for number, chunk in enumerate(chunks):
                 records = chunk.records
                 if not self.options.time_required:
                     records = list(map(_text_or_json, records))
+                elif not (number or any(map(_OBJECT.match, records))):
+                    log.warning("- reads JSON Lines. For any other format, give the file's name.")
                 batch = decoder.decode(records, chunk.place)
                 if batch.posts and not (warned or decoder.saw_group):
                     log.warning("No post so far has the field %r.", self.options.group_field)

@@ -31,6 +31,32 @@ def test_a_record_over_the_limit_is_rejected_and_its_neighbours_are_kept(saved, 
     assert ["limit of 8 MB" in problem for problem in problems(batch)] == [True]
 
 
+LONG_POSTS = [POST | {"id": str(number), "text": "a" * 100_000} for number in range(120)]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        {"anything": LONG_POSTS},
+        {"anything": LONG_POSTS[:85]},
+        {"users": [{"name": "ann"}], "messages": LONG_POSTS, "next": {"pages": [{}]}, "count": 1},
+    ],
+)
+def test_the_limit_is_on_each_post_of_a_wrapper(saved, wrapper, indent):
+    posts = wrapper.get("anything", LONG_POSTS)
+    batch = read(saved(json.dumps(wrapper, indent=indent) + "\n" + lines(POST), "posts.json"))
+    assert [post.id for post in batch.posts] == [post["id"] for post in [*posts, POST]]
+    assert batch.rejected == []
+
+
+@pytest.mark.parametrize(("lost", "kept"), [(2, 120), (500, 119)])
+def test_a_large_wrapper_that_is_cut_off_says_so(saved, lost, kept):
+    batch = read(saved(json.dumps({"posts": LONG_POSTS})[:-lost], "posts.json"))
+    assert len(batch.posts) == kept
+    assert ["the rest cannot be read" in problem for problem in problems(batch)] == [True]
+
+
 @pytest.mark.parametrize("form", ["{}\n{}\n{}\n{}\n", "[\n{},\n{},\n{},\n{}\n]"])
 def test_nesting_past_the_limit_is_rejected(saved, form):
     batch = read(saved(form.format(nested(199), nested(200), nested(100_000), nested(1))))

@@ -169,6 +169,13 @@ def test_a_host_that_refuses_jetstream_is_an_error():
 
 
 @pytest.mark.parametrize("kind", [Jetstream, Mastodon])
+def test_a_feed_that_has_worked_outlasts_a_refusal(kind, caplog):
+    server = kind([1], web.Response(status=403), [2])
+    assert numbers(follow(server, 2, timing=replace(QUICK, longest_pause=0.05))) == [1, 2]
+    assert "HTTP 403" in caplog.text
+
+
+@pytest.mark.parametrize("kind", [Jetstream, Mastodon])
 def test_a_rate_limit_is_waited_out(kind):
     server = kind(web.Response(status=429, headers={"Retry-After": "1"}), [1])
     assert numbers(follow(server, 1)) == [1]

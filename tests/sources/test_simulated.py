@@ -1,12 +1,12 @@
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
 from stream_clda import times
 from stream_clda.sources import simulated
-from stream_clda.sources.simulated import START, SimulatedSource, simulate
-from stream_clda.sources.simulated_story import happenings, shares
+from stream_clda.sources.simulated import START, SimulatedSource, window_posts
+from stream_clda.sources.simulated_story import shares
 from stream_clda.sources.simulated_subjects import FESTIVAL, MILL_BUILT, STEADY, VISITING
 from stream_clda.text.tokens import tokenise
 
@@ -29,7 +29,8 @@ def clock(monkeypatch):
 
 
 def test_posts_follow_their_subjects_shares_in_each_window():
-    posts = simulate({STEADY[0]: [1, 0, 0.2], STEADY[1]: [0, 0, 0.8]}, posts_per_window=2000)
+    mix = {STEADY[0]: 0.2, STEADY[1]: 0.8}
+    posts = window_posts({STEADY[0]: 1}, 0, 2000) + window_posts(mix, 2, 2000)
     tally = Counter(((post.time - START) // times.HOUR, post.fields["subject"]) for post in posts)
     assert tally.keys() == {(0, "buses"), (2, "buses"), (2, "football")}
     assert tally[0, "buses"] == 2000
@@ -38,7 +39,7 @@ def test_posts_follow_their_subjects_shares_in_each_window():
 
 def test_subjects_share_no_word():
     subjects = [*STEADY, *VISITING, MILL_BUILT, FESTIVAL]
-    texts = [" ".join(post.text for post in simulate({each: [1]}, 200)) for each in subjects]
+    texts = [" ".join(post.text for post in window_posts({one: 1}, 0, 200)) for one in subjects]
     assert (tokenise(texts).counts() > 0).sum(axis=0).max() == 1
 
 
@@ -57,7 +58,7 @@ def test_a_finished_source_has_nothing_more():
 
 
 def test_a_live_source_resumes_inside_a_window(clock):
-    source = SimulatedSource(posts_per_window=40, seconds_per_window=1)
+    source = SimulatedSource(posts_per_window=40, seconds_per_window=1, head_start=0)
     before = list(islice(source.batches(), 6))
     after = list(islice(source.batches(before[-1].position), 6))
     assert posts_of(before + after) == posts_of(SimulatedSource(0, 3, 40).batches())
@@ -77,24 +78,16 @@ def test_a_live_source_never_passes_the_clock(clock):
     assert times.now() > START + 104 * times.HOUR
 
 
-def test_the_story_matches_the_shares():
-    seen = set(named_shares(0))
-    for window in range(1, 200):
-        before, now, told = named_shares(window - 1), named_shares(window), happenings(window)
-        for name in now.keys() - before.keys():
-            parted = told.get("festival") == "splits" and name.startswith("festival ")
-            assert parted or told[name] == ("returns" if name in seen else "appears")
-        for name, what in told.items():
-            assert what != "surges" or now[name] > 2.5 * before[name]
-            assert what != "fades" or now[name] < 0.7 * before[name]
-            assert what != "drifts" or now[name] > 0
-        seen |= now.keys()
-
-
 @pytest.mark.parametrize("first", [0, 720])
-def test_everything_keeps_happening(first):
-    kinds = {what for window in range(first, first + 36) for what in happenings(window).values()}
-    assert kinds >= {"drifts", "splits", "surges", "fades", "returns"}
+def test_subjects_keep_surging_splitting_fading_and_returning(first):
+    story = [named_shares(window) for window in range(first, first + 36)]
+    steps = [(old, new, name) for old, new in pairwise(story) for name in old | new]
+    assert any(new[name] > 2.5 * old[name] > 0 for old, new, name in steps)
+    assert any(0 < new[name] < 0.6 * old[name] for old, new, name in steps)
+    assert story[14]["festival"] and not story[15]["festival"]
+    assert sum(name.startswith("festival ") for name in story[15]) == 2
+    arrivals = Counter(name for old, new, name in steps if not old[name])
+    assert max(arrivals.values()) == 2
 
 
 def test_the_drifting_subject_changes_its_words_by_degrees():

@@ -110,6 +110,11 @@ def test_one_damaged_byte_does_not_change_the_encoding(saved):
     assert batch.posts[3].text == "cut \ufffd and \0"
 
 
+def test_a_named_encoding_is_not_second_guessed(saved):
+    path = saved("date,text\n2020-03-01,café\n".encode() + b"2020-03-01,cut \xe2\x80\n", "a.csv")
+    assert [post.text for post in read(path, encoding="utf-8").posts] == ["café", "cut \ufffd"]
+
+
 def test_a_stray_quote_or_cell_costs_one_row(saved):
     text = table([["text", "date"], ["a\nb", "2020-03-01"]])
     text += '"open,2020-03-01\nc,2020-03-01\n"d, e",2020-03-01\n"Hi" she said,2020-03-01\n'

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from stream_clda.sources.formats.documents import ASSIGNMENT, document_records
+from stream_clda.sources.formats.documents import ASSIGNMENT, document_records, wrapped_list
 from stream_clda.sources.formats.events import event_records
 from stream_clda.sources.formats.lines import line_chunks, split_lines
-from stream_clda.sources.formats.streams import text_blocks
+from stream_clda.sources.formats.streams import BLOCK_BYTES, text_blocks
 from stream_clda.sources.records import Chunk, TableError, chunked
 from stream_clda.sources.source import ReadOptions
 
@@ -40,7 +40,7 @@ def _text_chunks(
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     is_table = not {"csv", "tsv"}.isdisjoint(suffixes)
-    if _ARRAY.match(head) or _INDENTED.match(head):
+    if _ARRAY.match(head) or _INDENTED.match(head) or _is_long_wrapper(head):
         return chunked(document_records(blocks))
     if _EVENTS.match(head):
         return chunked(event_records(chain.from_iterable(split_lines(blocks))))
@@ -51,6 +51,11 @@ def _text_chunks(
     from stream_clda.sources.formats.delimited import delimited_records
 
     return chunked(delimited_records(head, blocks, options, is_table))
+
+
+def _is_long_wrapper(head: bytes) -> bool:
+    is_one_line = len(head) > BLOCK_BYTES // 4 and b"\n" not in head.lstrip()
+    return is_one_line and wrapped_list(head.decode(errors="replace")) is not None
 
 
 def _has_objects(head: bytes, is_table: bool) -> bool:

@@ -3,9 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from stream_clda.sources.records import (
+    CONTENTS,
     MAX_DEPTH,
     MAX_RECORD_BYTES,
     TOO_DEEP,
@@ -19,6 +21,9 @@ ASSIGNMENT = r"window\.[\w.]+\s*=\s*"
 _OPENING = re.compile(rf"\s*(?:{ASSIGNMENT})?(?:\[|(?=\{{))")
 # Between the values of one array, or of several arrays in a row.
 _BETWEEN = re.compile(r"[\s,;]*(?:\][\s,;]*\[?[\s,;]*)*")
+_INSIDE = re.compile(r"[\s,:]*")
+_KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*+)"\s*:\s*')
+_OBJECTS = re.compile(r"\[\s*(?=\{)")
 
 
 class _Text:
@@ -55,15 +60,54 @@ def document_records(blocks: Iterator[bytes]) -> Iterator[tuple[int, Any, int]]:
     window = _Text(blocks)
     window.skip(_OPENING)
     while window.skip(_BETWEEN):
-        try:
-            value, end = _next_value(window)
-        except RecordError as error:
-            value, end = error, _end_of_broken(window, error)
-        yield window.line, value, end - window.at
-        window.advance(end)
+        value, end = _next_value(window)
+        too_large = isinstance(value, RecordError) and str(value) == TOO_LARGE
+        if too_large and (start := wrapped_list(window.text, window.at)):
+            yield from _wrapped_records(window, start)
+        else:
+            yield _pass_over(window, value, end)
 
 
-def _next_value(window: _Text) -> tuple[Any, int]:
+def wrapped_list(text: str, at: int = 0) -> int | None:
+    """Where the posts start in a wrapper, of which `text` may hold only the beginning."""
+    members: dict[str, int | None] = {}
+    with suppress(ValueError, RecursionError):
+        while key := _KEY.match(text, at):
+            objects = _OBJECTS.match(text, key.end())
+            members[key[1]] = objects.end() if objects else None
+            at = LENIENT_JSON.raw_decode(text, key.end())[1]
+    return next(filter(None, map(members.get, members if len(members) == 1 else CONTENTS)), None)
+
+
+def _wrapped_records(window: _Text, start: int) -> Iterator[tuple[int, Any, int]]:
+    """The items of a wrapper's list. Its later members are no posts, unless they are broken."""
+    window.advance(start)
+    for closing in "]}":
+        while window.skip(_INSIDE) and window.text[window.at] != closing:
+            line, value, size = _pass_over(window, *_next_value(window))
+            if closing == "]" or isinstance(value, RecordError):
+                yield line, value, size
+        if window.at == len(window.text):
+            raise RecordError("the file is cut off")
+        window.advance(window.at + 1)
+
+
+def _pass_over(window: _Text, value: Any, end: int | None) -> tuple[int, Any, int]:
+    end = end or _end_of_broken(window, value)
+    record = window.line, value, end - window.at
+    window.advance(end)
+    return record
+
+
+def _next_value(window: _Text) -> tuple[Any, int | None]:
+    """A value and its end, or why it cannot be read."""
+    try:
+        return _parse_value(window)
+    except RecordError as error:
+        return error, None
+
+
+def _parse_value(window: _Text) -> tuple[Any, int]:
     while True:
         try:
             value, end = LENIENT_JSON.raw_decode(window.text, window.at)

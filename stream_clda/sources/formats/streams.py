@@ -7,6 +7,7 @@ import json
 import lzma
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from isal import igzip
@@ -55,7 +56,8 @@ class _Zstd(io.RawIOBase):
 
 def text_blocks(file: io.BufferedReader, encoding: str | None) -> Iterator[bytes]:
     """A file's text as UTF-8, with "\\n" at the ends of lines."""
-    return _unix_lines(utf8_blocks(_byte_blocks(_decompressed(file)), encoding, detect=True))
+    blocks = _byte_blocks(_decompressed(file))
+    return _unix_lines(utf8_blocks(blocks, encoding, detect=not encoding))
 
 
 def _decompressed(file: io.BufferedReader) -> Any:
@@ -89,9 +91,9 @@ def utf8_blocks(blocks: Iterator[bytes], encoding: str | None, detect: bool) -> 
     head = next(blocks, b"")
     encoding = codecs.lookup(encoding or json.detect_encoding(head)).name
     if encoding.startswith("utf-8"):
-        blocks = _after(head.removeprefix(codecs.BOM_UTF8), blocks)
+        blocks = chain([head.removeprefix(codecs.BOM_UTF8)], blocks)
         return _from_legacy(blocks) if detect else blocks
-    return _recoded(_after(head, blocks), encoding)
+    return _recoded(chain([head], blocks), encoding)
 
 
 def _recoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
@@ -110,11 +112,6 @@ def _unix_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield whole.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in whole else whole
 
 
-def _after(head: bytes, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    yield head
-    yield from blocks
-
-
 def _from_legacy(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A file's first accent can come late, so blocks are checked until one proves to be UTF-8."""
     decoder = None
@@ -125,14 +122,14 @@ def _from_legacy(blocks: Iterator[bytes]) -> Iterator[bytes]:
         if not (decoder or block[-1:].isascii()):  # it may end inside the first character
             block += next(blocks, b"")
         if _is_utf8(block):
-            yield from _after(block, blocks)
+            yield from chain([block], blocks)
         else:
             decoder = decoder or codecs.getincrementaldecoder(_detect_encoding(block))("replace")
             yield decoder.decode(block).encode()
 
 
 def _is_utf8(block: bytes) -> bool:
-    """A few stray bytes among sound characters are damage, and not another encoding."""
+    """A few stray bytes are damage. chardet would name another encoding, and spoil every post."""
     sound = block.decode(errors="ignore").encode()
     return len(sound) - len(sound.translate(None, _NON_ASCII)) > 2 * (len(block) - len(sound))
 

@@ -61,7 +61,7 @@ class Jetstream:
         async with link.session.ws_connect(
             self._address(), heartbeat=link.timing.dead / 1.5, max_msg_size=2 * MAX_RECORD_BYTES
         ) as socket:
-            link.reached = True
+            link.accepted = True
             self._time = self._time or now()
             async for message in socket:
                 if message.type is aiohttp.WSMsgType.ERROR:

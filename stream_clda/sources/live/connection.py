@@ -40,7 +40,8 @@ class Link:
     session: aiohttp.ClientSession
     outbox: Outbox
     timing: Timing
-    reached: bool = False  # the feed has answered at least once
+    reached: bool = False  # the address is known to be a feed's
+    accepted: bool = False  # a connection of this run was let in
 
 
 class Feed(Protocol):
@@ -66,7 +67,7 @@ NETWORK_ERRORS = (aiohttp.ClientError, OSError, BusyError, RecordError)
 
 
 async def stay_connected(feed: Feed, position: str | None, outbox: Outbox, timing: Timing) -> None:
-    """Gives up only on a refusal, or on an address that has never worked."""
+    """Gives up only at the start: on a refusal, or on an address that has never worked."""
     feed.resume(position)
     timeout = aiohttp.ClientTimeout(sock_connect=timing.dead / 3, sock_read=timing.dead)
     async with aiohttp.ClientSession(
@@ -78,7 +79,7 @@ async def stay_connected(feed: Feed, position: str | None, outbox: Outbox, timin
             reason, asked = await _follow(feed, link)
             worked = outbox.count > count or now() - started > timing.longest_pause * SECOND
             failures = 1 if worked else failures + 1
-            if failures >= _FIRST_ATTEMPTS and not link.reached:
+            if failures >= _FIRST_ATTEMPTS and not (link.reached or link.accepted):
                 raise UserError(f"{feed.name} cannot be reached: {reason}. Check the address.")
             pause = max(asked, back_off(failures, timing))
             log.warning("%s: %s. Reconnecting in %.1f seconds.", feed.name, reason, pause)
@@ -92,6 +93,10 @@ async def _follow(feed: Feed, link: Link) -> tuple[str, float]:
     except BusyError as busy:
         link.reached |= busy.limited
         return str(busy), busy.seconds
+    except UserError as refusal:
+        if not link.accepted:
+            raise
+        return str(refusal).removeprefix(feed.name).strip(" ."), link.timing.longest_pause
     except TimeoutError:
         return "the server is silent", 0
     except NETWORK_ERRORS as error:

@@ -56,7 +56,7 @@ class Mastodon:
         """The stream is opened before the gap is filled, so that nothing falls between them."""
         async with link.session.get(await self._stream_url(link), headers=self._headers) as stream:
             self._check(stream)
-            resumed, self._has_gap, link.reached = self._has_gap, True, True
+            resumed, self._has_gap, link.accepted = self._has_gap, True, True
             # A dropped connection discards what is unread, so reading starts at once.
             blocks: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
             reading = asyncio.create_task(_pump(stream, blocks))
