@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from io import TextIOWrapper
 
 from stream_clda.errors import UserError
@@ -24,8 +25,6 @@ def main() -> None:
     except UserError as error:
         say(f"Error: {error}")
         _leave(1)
-    except BrokenPipeError:  # as with `| head`
-        os._exit(0)
     except OSError as error:
         say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         _leave(1)
@@ -39,5 +38,6 @@ def main() -> None:
 
 def _leave(code: int) -> None:
     """Exit without waiting for fits that nobody needs. The state is closed by now."""
-    sys.stdout.flush()
+    with suppress(OSError):
+        sys.stdout.flush()
     os._exit(code)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from importlib import import_module
 from typing import Annotated
 
@@ -32,6 +33,7 @@ def run_command(arguments: list[str]) -> None:
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
+        result_callback=lambda *_, **__: sys.stdout.flush(),  # here a closed pipe ends it quietly
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_overview)

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 TopicId = Annotated[int, Argument(metavar="ID", min=1, max=2**53)]
 
 
-def rename(topic: TopicId, label: Annotated[str, Argument()], location: Location) -> None:
+def rename(
+    topic: TopicId, label: Annotated[str, Argument(metavar="LABEL")], location: Location
+) -> None:
     """Give a global topic a label of your own."""
     from topics_schema.commands import Rename
 
@@ -47,7 +49,7 @@ def merge(
 
 def undo(
     location: Location,
-    topic: Annotated[int | None, Argument(metavar="[ID]", min=1, max=2**53)] = None,
+    topic: Annotated[int | None, Argument(metavar="ID", min=1, max=2**53)] = None,
 ) -> None:
     """Take back the last rename, hide or merge, or one topic's last."""
     from topics_schema.commands import Undo
@@ -55,7 +57,7 @@ def undo(
     _send(location, Undo(topic))
 
 
-def forget(ids: Annotated[list[str], Argument(metavar="POST_ID...")], location: Location) -> None:
+def forget(ids: Annotated[list[str], Argument(metavar="POST_ID")], location: Location) -> None:
     """Delete posts for good, and fit their segments again."""
     from topics_schema.commands import Forget
 

@@ -1,12 +1,11 @@
 """The commands that score a model and compare it with another."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from stream_clda.cli.options import AsJson, Location, split_list
+from stream_clda.cli.options import EVERY_CORE, AsJson, Location, Threads, split_list
 from stream_clda.errors import UserError
 
 _MOST_VALUES = 20
@@ -27,19 +26,17 @@ def evaluate(
     sample_seed: Annotated[
         int, Option(metavar="N", min=0, help="Picks the sample and the held-out posts.")
     ] = 0,
-    threads: Annotated[
-        int | None, Option(metavar="N", min=1, max=1024, help="Default: every core.")
-    ] = None,
+    threads: Threads = EVERY_CORE,
 ) -> None:
-    """Score the topics: held-out perplexity, NPMI, diversity and stability across seeds."""
+    """Score the topics: perplexity, NPMI, diversity, stability."""
     from stream_clda.cli import layout, scorecards
     from stream_clda.evaluation import evaluate as scoring
     from stream_clda.evaluation.sweep import Grid
 
     grid = Grid(_counts("local", try_local), _counts("global", try_global))
-    swept = grid if sweep or grid != Grid() else None
+    swept = grid if sweep or try_local or try_global else None
     with location.store() as store:
-        found = scoring.evaluate(store, swept, threads or os.cpu_count() or 1, sample_seed)
+        found = scoring.evaluate(store, swept, threads, sample_seed)
     (layout.print_json if as_json else scorecards.print_evaluation)(found)
 
 
@@ -48,7 +45,7 @@ def compare(
     location: Location,
     as_json: AsJson = False,
 ) -> None:
-    """Pair the global topics with those of another state, by their top 20 words."""
+    """Pair the topics with another state's, by their top words."""
     from stream_clda.cli import layout, scorecards
     from stream_clda.evaluation.matching import compare_states
     from stream_clda.query.view import View

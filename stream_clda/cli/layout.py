@@ -26,9 +26,7 @@ def one_line(text: str, length: int = 280) -> str:
 
 
 def print_line(text: str = "") -> None:
-    """Characters that the terminal's encoding lacks become question marks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(harmless(text).encode(encoding, "replace").decode(encoding))
+    print(harmless(text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

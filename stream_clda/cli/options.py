@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT_STATE = Path("clda-state")
 DEFAULT_PREFIX = "clda"
+EVERY_CORE = os.cpu_count() or 1
 
 
 def _text(metavar: str, description: str) -> Any:
@@ -30,11 +31,12 @@ StateFolder = Annotated[Path, Option(metavar="DIR", help="The state folder.")]
 Broker = Annotated[str, _text("HOST:PORT", "Kafka's bootstrap servers, separated by commas.")]
 Prefix = Annotated[str, Option(metavar="NAME", help="Starts the name of each Kafka topic.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Threads = Annotated[
+    int, Option(metavar="N", min=1, max=1024, help="Default: every core.", show_default=False)
+]
 Inputs = Annotated[
     list[str],
-    Argument(
-        metavar="INPUT...", help="Files, folders, - (standard input), bluesky, mastodon:HOST."
-    ),
+    Argument(metavar="INPUT", help="Files, folders, - (standard input), bluesky, mastodon:HOST."),
 ]
 
 
@@ -133,9 +135,7 @@ class FieldOptions:
 class RuntimeOptions:
     """How a writer runs. None of these changes a segment's model."""
 
-    threads: Annotated[
-        int | None, Option(metavar="N", min=1, max=1024, help="Default: every core.")
-    ] = None
+    threads: Threads = EVERY_CORE
     lateness: Annotated[
         str, Option(metavar="TIME", help="How long a live window waits for late posts.")
     ] = "5s"
@@ -159,7 +159,7 @@ class RuntimeOptions:
         from stream_clda.times import parse_duration
 
         return RunOptions(
-            threads=self.threads or os.cpu_count() or 1,
+            threads=self.threads,
             lateness=parse_duration(self.lateness),
             retention=self._retention(),
         )
@@ -175,8 +175,10 @@ class RuntimeOptions:
 class Address:
     """Where the web view listens."""
 
-    host: Annotated[str, Option(help="Any but loopback needs STREAM_CLDA_TOKEN.")] = "127.0.0.1"
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000
+    host: Annotated[
+        str, Option(metavar="NAME", help="Any but loopback needs STREAM_CLDA_TOKEN.")
+    ] = "127.0.0.1"
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000
 
 
 def split_list(text: str | None) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ _EVENTS_IN_A_TABLE = 1000
 
 def topics(
     location: Location,
-    topic: Annotated[str | None, Argument(metavar="[ID]", help="Show this one in full.")] = None,
+    topic: Annotated[str | None, Argument(metavar="ID", help="Show this one in full.")] = None,
     at: At = None,
     everything: Annotated[
         bool, Option("--all", help="List dormant topics one by one, and hidden ones too.")
@@ -100,13 +100,13 @@ def rejected(
 
 
 def search(
-    words: Annotated[list[str], Argument(metavar="WORD...")],
+    words: Annotated[list[str], Argument(metavar="WORD")],
     location: Location,
     limit: Annotated[int, Option(metavar="N", min=1, max=10**6, help="Posts to show.")] = 10,
     at: At = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a word's curve, topics and newest posts."""
+    """Show a word's curve, topics and recent posts."""
     from stream_clda.cli import layout, listings
     from stream_clda.query import search as query
 
@@ -120,7 +120,7 @@ def infer(
     location: Location,
     fields: FieldOptions,
     inputs: Annotated[
-        list[str] | None, Argument(metavar="INPUT...", help="Files, folders or - as for run.")
+        list[str] | None, Argument(metavar="INPUT", help="Files, folders or - as for run.")
     ] = None,
     texts: Annotated[
         list[str] | None, Option("--text", metavar="TEXT", help="A text in place of a file.")

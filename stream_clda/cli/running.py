@@ -29,8 +29,7 @@ if TYPE_CHECKING:
     from stream_clda.sources.source import Source
     from stream_clda.store.state import Store
 
-_DEMO_HEAD_START = 8  # windows
-_DEMO_PACE = 3.0  # seconds for each later window
+_DEMO_PACE = 3.0  # seconds for each window
 
 
 def run(
@@ -77,9 +76,7 @@ def demo(
     runtime.check()
     source = SimulatedSource(seed)
     if serve:
-        source = SimulatedSource(
-            seed, windows=None, seconds_per_window=_DEMO_PACE, head_start=_DEMO_HEAD_START
-        )
+        source = SimulatedSource(seed, windows=None, seconds_per_window=_DEMO_PACE)
     with _demo_store(state) as store:
         with store.transaction():
             store.simulated.put((), True)
@@ -100,7 +97,10 @@ def replay(
         Option(metavar="X", min=1e-3, max=1e12, help="Times real time. Default: full speed."),
     ] = None,
 ) -> None:
-    """Run stored posts again into a new state, with the same or other settings."""
+    """Run stored posts again, into a new state.
+
+    It keeps the model settings that are not given.
+    """
     from stream_clda.engine import replay as engine
     from stream_clda.engine.settings import resolve
     from stream_clda.store.state import Store
@@ -129,7 +129,8 @@ def _model(
 ) -> None:
     with ExitStack() as beside:
         endless = address is not None or any(source.live for source in sources)
-        beside.enter_context(_stopping_cleanly(endless=endless))
+        resumes = not simulated and all(source.key != "-" for source in sources)
+        beside.enter_context(_stopping_cleanly(endless=endless, resumes=resumes))
         if address:
             from stream_clda.engine.backend import FolderBackend
             from stream_clda.web.server import serve_in_background
@@ -182,13 +183,14 @@ def _demo_store(folder: Path) -> Iterator["Store"]:
 
 
 @contextmanager
-def _stopping_cleanly(*, endless: bool) -> Iterator[None]:
+def _stopping_cleanly(*, endless: bool, resumes: bool = True) -> Iterator[None]:
     """SIGTERM acts as Ctrl-C. For a run that has no other end, either one is a success."""
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:
-        say("Stopped. What was read is saved, and the same command goes on from there.")
+        advice = " What was read is saved, and the same command goes on from there."
+        say("Stopped." + advice * resumes)
         if not endless:
             raise
     finally:

@@ -24,7 +24,7 @@ def report(
     location: Location,
     out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
 ) -> None:
-    """Write the overview, timeline and topics as one offline HTML file."""
+    """Write the timeline and topics as one offline HTML file."""
     from stream_clda.query.view import View
     from stream_clda.web.report import render_report
 

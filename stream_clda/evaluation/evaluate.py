@@ -27,7 +27,9 @@ _FEW_TOKENS = 1000
 def evaluate(store: Store, grid: Grid | None = None, threads: int = 1, seed: int = 0) -> Evaluation:
     """`seed` picks the sample and the held-out posts. With `grid`, L and K are swept too."""
     view, sample = View(store), draw_sample(store, seed)
-    topics, sampled = list_topics(view), _topics_in(view, sample)
+    topics = list_topics(view)
+    owners = {owner for part in sample.parts for owner in view.owners(part.segment)}
+    sampled = [topic for topic in topics if int(topic.id) in owners]
     pool = ThreadPoolExecutor(threads, "evaluate")
     try:
         found = _measure(Trials(sample, view.settings, pool), sample, topics, sampled, grid)
@@ -35,11 +37,6 @@ def evaluate(store: Store, grid: Grid | None = None, threads: int = 1, seed: int
         pool.shutdown(wait=False, cancel_futures=True)
     notes = [*_sample_notes(sample), *(_figure_notes(found, grid) if sample.parts else ())]
     return structs.replace(found, notes=notes)
-
-
-def _topics_in(view: View, sample: Sample) -> list[TopicRow]:
-    owners = {owner for part in sample.parts for owner in view.owners(part.segment)}
-    return [topic for topic in list_topics(view) if int(topic.id) in owners]
 
 
 def _measure(

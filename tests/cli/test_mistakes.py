@@ -1,6 +1,8 @@
 """Commands as people mistype them, and what a second try then gives."""
 
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,7 @@ from stream_clda.errors import UserError
 from stream_clda.store.state import Store
 from stream_clda.webhook import cursor_file, last_delivered, save_delivered
 from tests.support import (
+    COMMAND,
     cli,
     cli_json,
     model,
@@ -133,6 +136,22 @@ def test_letters_that_the_output_cannot_hold_are_replaced(tmp_path):
     state = model(tmp_path / "clda-state", posts_on(0))
     cli("rename", topic_about(state, "bakery")["id"], "パン shop")
     assert "?? shop" in process("topics", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+def test_output_that_nobody_takes_gives_no_traceback(tmp_path, monkeypatch):
+    model(tmp_path / "clda-state", posts_on(0))
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as closed, Path("/dev/full").open("w") as full:
+        for output, said in (closed, b""), (full, b"Error: No space left on device\n"):
+            ended = subprocess.run([*COMMAND, "topics"], stdout=output, stderr=subprocess.PIPE)
+            assert (ended.returncode, ended.stderr) == (1, said)
+
+
+def test_a_table_on_standard_input_is_pointed_to_its_name():
+    ended = process("run", "-", input="date,text\n2020-03-01,bread\n")
+    assert "For any other format, give the file's name" in ended.stderr
 
 
 def test_a_field_with_a_value_for_each_post_is_warned_of(tmp_path, caplog, monkeypatch):

@@ -70,6 +70,12 @@ def test_the_advice_suits_a_state_whose_start_needs_a_fixed_number(tmp_path):
     assert cli_json("status", "--state", tmp_path / "new")["settings"]["global_topics"] is None
 
 
+def test_any_value_to_try_starts_a_sweep(state):
+    assert (
+        evaluated(state, "--try-local", "auto")["sweep"]["local_trials"][0]["local_topics"] is None
+    )
+
+
 def test_a_sweep_picks_its_own_values(state):
     text = cli("evaluate", "--state", state, "--sweep")
     assert text.count("recommended") == 2
