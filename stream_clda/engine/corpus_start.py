@@ -39,4 +39,4 @@ def corpus_topics(store: Store) -> list[Terms]:
         seed=settings.seed,
     )
     words = np.array(list(columns), dtype=object)
-    return [heaviest_terms(words, row, method.local_terms) for row in fit.topic_word.astype(float)]
+    return heaviest_terms(words, fit.topic_word.astype(float), method.local_terms)

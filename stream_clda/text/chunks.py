@@ -78,7 +78,7 @@ def _number(texts: Sequence[str], first: int) -> tuple[Numbers, list[str]]:
     """The numbers of the texts' chunks, and the distinct chunks in the order of their numbers."""
     encoded = [text.encode(errors="replace") for text in texts]
     data = _LINE_END_HYPHEN.sub(b"", bytes([kernels.POST_END]).join([*encoded, b""])).lower()
-    table = np.zeros((min(2 << len(data).bit_length(), _TABLE_ROWS), 3), np.int32)
+    table = np.zeros((min(1 << (len(data) // 2).bit_length(), _TABLE_ROWS), 3), np.int32)
     pool, run = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int32)
     count, size = kernels.number_chunks(np.frombuffer(data, np.uint8), table, pool, first, run)
     return run[:count], str(pool[:size].data, "utf-8").split(" ")[:-1]

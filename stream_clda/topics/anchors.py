@@ -25,6 +25,7 @@ _SAMPLE = 300  # of a candidate's documents, on which its gain is estimated
 _SALIENT_WORDS = 40  # stand for a longer document
 
 Places = NDArray[np.uint32]
+Lifts = NDArray[np.float32]
 
 
 class _Search(NamedTuple):
@@ -64,22 +65,27 @@ def anchor_groups(counts: csr_matrix, wanted: int, most: int) -> tuple[Ints, int
     least = np.full(most, _LEAST_GAIN)
     least[wanted:] += _LARGE_GAIN + _LARGE_GAIN_A_WORD * present.nnz
     found = choose_anchors(search, candidates, bounds, least)
-    return _refined(present, search.groups, found, search.odds) if found else search.groups, found
+    if found:
+        _refine(search, found)
+    return search.groups, found
 
 
-def _refined(present: csr_matrix, groups: Ints, count: int, odds: Floats) -> Ints:
+def _refine(search: _Search, count: int) -> None:
     """Move each document to the group whose language suits it best, a few times over."""
-    lengths, width = np.diff(present.indptr), count + 1  # the first column is NO_GROUP's
-    ones = present.astype(np.bool_).astype(np.float32)
-    cells = present.indices.astype(np.intp) * width + 1
+    lengths, width = np.diff(search.starts), count + 1  # the first column is NO_GROUP's
+    cells = search.words.astype(np.intp) * width + 1
     for _ in range(_REFINEMENTS):
-        uses = np.bincount(cells + np.repeat(groups, lengths), minlength=len(odds) * width)
-        uses = uses.reshape(-1, width)
-        shares = np.maximum(uses - 1, 0) / np.maximum(uses.sum(axis=0), 1)
-        lifts = np.log1p(odds[:, None] * shares, dtype=np.float32)
+        uses = np.bincount(cells + np.repeat(search.groups, lengths))
+        sizes = np.bincount(search.groups + 1, lengths, width)
+        repeated = np.flatnonzero(uses > 1)
+        words, groups = np.divmod(repeated, width)
+        shares = (uses[repeated] - 1) / sizes[groups]
+        lifts = np.zeros((len(search.odds), width), np.float32)
+        lifts[words, groups] = np.log1p(search.odds[words] * shares, dtype=np.float32)
         lifts[:, 0] = -np.log(1 - _OWN_PART)
-        groups = (ones @ lifts).argmax(axis=1) - 1
-    return groups
+        choose_groups(
+            search.starts, search.words, lifts, np.zeros(width, np.float32), search.groups
+        )
 
 
 def _salient(counts: csr_matrix) -> csr_matrix:
@@ -164,3 +170,18 @@ def choose_anchors(search: _Search, candidates: Ints, bounds: Floats, least: Flo
         found += chosen
         checked = top
     return found
+
+
+@kernel
+def choose_groups(starts: Places, words: Places, lifts: Lifts, sums: Lifts, groups: Ints) -> None:
+    """Give each document the column of `lifts`, less one, in which its words add up to most."""
+    for document in range(len(groups)):
+        for place in range(starts[document], starts[document + 1]):
+            word = words[place]
+            for column in range(len(sums)):
+                sums[column] += lifts[word, column]
+        highest = -1.0
+        for column in range(len(sums)):
+            if sums[column] > highest:
+                highest, groups[document] = sums[column], column - 1
+            sums[column] = 0

@@ -57,36 +57,40 @@ class Corpus:
 def corpus_of(tokens: Tokens, counts: csr_matrix, method: Method) -> Corpus:
     originals = exact_originals(tokens)
     everyone = np.arange(len(originals))
-    worded = np.diff(counts.indptr) > 0
+    lengths = np.diff(counts.indptr)
+    worded = lengths > 0
     firsts = _without_repeats(counts, originals, worded) if method.filters else everyone
-    posts = np.flatnonzero((firsts == everyone) & worded)
+    distinct = (firsts == everyone) & worded
     copies = np.bincount(firsts, minlength=len(firsts))
-    distinct = counts[posts]
-    uses = np.bincount(distinct.indices, minlength=counts.shape[1])
+    kept = np.repeat(distinct, lengths)  # for each entry of the counts
+    uses = np.bincount(counts.indices[kept], minlength=counts.shape[1])
     for post in np.flatnonzero(_flooding(copies, len(firsts))):
         uses[counts.indices[counts.indptr[post] : counts.indptr[post + 1]]] += 1
-    least = 2 if method.filters and len(posts) >= _LEAST_FOR_PRUNING else 1
-    words = np.flatnonzero(uses >= least)
-    distinct = distinct[:, words]
-    usable = np.diff(distinct.indptr) > 0
-    posts = posts[usable]
+    words = uses >= (2 if method.filters and distinct.sum() >= _LEAST_FOR_PRUNING else 1)
+    kept_counts, posts = _part(counts, kept & words[counts.indices], words)
     documents = np.full(len(firsts), NO_DOCUMENT)
     documents[posts] = np.arange(len(posts))
-    return Corpus(
-        distinct if usable.all() else distinct[usable],
-        np.array(tokens.vocabulary, dtype=object)[words],
-        posts,
-        copies[posts],
-        documents[firsts],
-        originals,
-    )
+    vocabulary = np.array(tokens.vocabulary, dtype=object)[words]
+    return Corpus(kept_counts, vocabulary, posts, copies[posts], documents[firsts], originals)
+
+
+def _part(
+    counts: csr_matrix, entries: NDArray[np.bool_], words: NDArray[np.bool_]
+) -> tuple[csr_matrix, Ints]:
+    """The masked entries, in the masked words' columns, and the rows that have any."""
+    places = np.flatnonzero(entries)
+    starts = places.searchsorted(counts.indptr)
+    rows = np.flatnonzero(np.diff(starts))
+    columns = words.cumsum(dtype=np.int32) - 1
+    arrays = counts.data[places], columns[counts.indices[places]], starts[np.append(rows, -1)]
+    return csr_matrix(arrays, (len(rows), np.count_nonzero(words))), rows
 
 
 def _without_repeats(counts: csr_matrix, originals: Ints, worded: NDArray[np.bool_]) -> Ints:
     """For each post, the one that stands for it in the fit."""
     firsts = np.arange(len(originals))
     distinct = np.flatnonzero((originals == firsts) & worded)
-    firsts[distinct] = distinct[near_originals(counts[distinct])]
+    firsts[distinct] = near_originals(counts, distinct)
     return firsts[originals]
 
 

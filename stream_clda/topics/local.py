@@ -1,11 +1,13 @@
 """Describes the topics that the sampler found in one segment."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stream_clda.lda.fit import LdaFit
+from stream_clda.topics.coherence import coherences_of
 from stream_clda.topics.corpus import Corpus
 from stream_clda.topics.labels import shown_words
 from stream_clda.topics.method import Method
@@ -13,12 +15,10 @@ from stream_clda.topics.terms import Floats, Ints, heaviest_terms
 from topics_schema.models import LocalTopic, Terms
 
 _EXAMPLES = 5
-_COHERENCE_WORDS = 10
 _LEAST_SUPPORT = 5  # documents
 _TELLING_SHARE, _TELLING_TOKENS = 0.4, 100  # either makes a document support a topic
 _COUNTED_TOKENS = 15  # of one document, towards a topic's size
 _LEAST_COHERENCE = 0.08
-_FEWEST_MEETINGS, _MEETING_SHARE = 2.5, 0.1  # the second is of the rarer word's documents
 _LEAST_COUNT = 0.4  # a word that a topic holds less often than this is the sampler's noise
 
 
@@ -38,13 +38,13 @@ def describe(
     leading, order = np.argsort(order)[leading], order[: np.count_nonzero(volumes)]
     volumes, topic_word = volumes[order], fit.topic_word[order].astype(np.float64)
     terms, usage = _terms(topic_word, corpus.vocabulary, phrases, method)
-    coherences = _coherences(topic_word, corpus)
+    coherences = coherences_of(topic_word, corpus)
     posts = np.bincount(leading, corpus.copies, len(volumes))
     support = _support(fit.doc_topic, lengths, corpus.heft)[order]
     tokens = np.minimum(fit.doc_topic, _COUNTED_TOKENS).sum(axis=0, dtype=np.float64)[order]
     sound = (support >= _LEAST_SUPPORT) & (coherences >= _LEAST_COHERENCE)
-    ends = np.bincount(leading, minlength=len(volumes)).cumsum()
-    examples = np.split(_by_typicality(leading, weights, topic_word, corpus), ends)
+    examples = _by_typicality(leading, weights, topic_word, corpus).tolist()
+    starts = [0, *np.bincount(leading, minlength=len(volumes)).cumsum().tolist()]
     topics = [
         LocalTopic(
             terms=terms[topic],
@@ -53,10 +53,10 @@ def describe(
             posts=int(posts[topic]),
             coherence=round(float(coherences[topic]), 4),
             junk=method.filters and not sound[topic],
-            examples=[keys[post] for post in examples[topic][:_EXAMPLES].tolist()],
+            examples=[keys[post] for post in examples[start:end][:_EXAMPLES]],
             tokens=float(tokens[topic]),
         )
-        for topic in range(len(volumes))
+        for topic, (start, end) in enumerate(pairwise(starts))
     ]
     return topics, leading, weights
 
@@ -74,11 +74,10 @@ def _terms(
     """Each topic's heaviest words and phrases, and how much all of the topics use each."""
     names = np.concatenate([vocabulary, np.array(list(phrases), dtype=object)])
     counts = np.hstack([topic_word, _phrase_counts(topic_word, vocabulary, phrases)])
-    terms = []
-    for row, total in zip(counts, topic_word.sum(axis=1), strict=True):
-        used = np.flatnonzero(row >= min(_LEAST_COUNT, row.max()))
-        terms.append(heaviest_terms(names[used], row[used] / total, method.local_terms))
-    return terms, dict(zip(names.tolist(), counts.sum(axis=0).tolist(), strict=True))
+    usage = dict(zip(names.tolist(), counts.sum(axis=0).tolist(), strict=True))
+    counts *= counts >= np.minimum(_LEAST_COUNT, counts.max(axis=1))[:, None]
+    counts /= topic_word.sum(axis=1)[:, None]
+    return heaviest_terms(names, counts, method.local_terms), usage
 
 
 def _phrase_counts(
@@ -92,26 +91,6 @@ def _phrase_counts(
     most = np.minimum.reduce([padded[:, places] for places in columns])
     wanted = np.fromiter(phrases.values(), np.float64, len(phrases))
     return np.asarray(most * np.minimum(1, wanted / np.maximum(most.sum(axis=0), 1e-9)))
-
-
-def _coherences(topic_word: Floats, corpus: Corpus) -> Floats:
-    """For each topic, the share of the pairs of its heaviest words that often meet in a post.
-
-    NPMI would not do: it is high for the pairs that a fit picks out of noise, and zero in a
-    segment that has one subject.
-    """
-    size = min(_COHERENCE_WORDS, topic_word.shape[1])
-    if size < 2:
-        return np.ones(len(topic_word))
-    tops = np.argpartition(-topic_word, size - 1, axis=1)[:, :size]
-    words, places = np.unique(tops, return_inverse=True)
-    present = corpus.counts[:, words].astype(np.float64)
-    present.data = np.repeat(np.sqrt(corpus.heft), np.diff(present.indptr))
-    joint = (present.T @ present).toarray()
-    first, second = (places.reshape(tops.shape)[:, side] for side in np.triu_indices(size, 1))
-    rarer = np.minimum(joint[first, first], joint[second, second])
-    often = np.maximum(_FEWEST_MEETINGS, _MEETING_SHARE * rarer)
-    return np.asarray((joint[first, second] >= often).mean(axis=1))
 
 
 def _by_typicality(leading: Ints, weights: Floats, topic_word: Floats, corpus: Corpus) -> Ints:

@@ -1,7 +1,7 @@
 """Topics with vocabularies of their own, as rows of one sparse matrix."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from topics_schema.models import Terms
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Indices = NDArray[np.int32]  # of a sparse matrix
 
 _CELLS = 1 << 22  # of a dense block of cosines
 
@@ -57,7 +58,12 @@ def nearest(points: csr_matrix, centres: csr_matrix) -> tuple[Ints, Floats]:
     return np.concatenate(places), np.concatenate(closeness)
 
 
-def heaviest_terms(terms: NDArray[np.object_], weights: Floats, keep: int) -> Terms:
-    order = np.argsort(-weights, kind="stable")[:keep]
-    order = order[weights[order] > 1e-12]
-    return dict(zip(terms[order].tolist(), weights[order].tolist(), strict=True))
+def heaviest_terms(terms: NDArray[np.object_], weights: Floats, keep: int) -> list[Terms]:
+    """For each row of `weights`, (topics, terms)."""
+    topics, columns = np.nonzero(weights > 1e-12)
+    used = weights[topics, columns]
+    order = np.lexsort((-used, topics))
+    starts = topics.searchsorted(np.arange(len(weights) + 1)).tolist()
+    names, used = terms[columns[order]], used[order]
+    parts = (slice(start, min(end, start + keep)) for start, end in pairwise(starts))
+    return [dict(zip(names[part].tolist(), used[part].tolist(), strict=True)) for part in parts]
