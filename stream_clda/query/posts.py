@@ -80,6 +80,10 @@ def post_page(
     return Page(rows, total, offset + limit if len(chosen) > limit else None)
 
 
+def key_at(assignments: Assignments, place: int) -> bytes:
+    return assignments.keys[place * POST_KEY_SIZE : (place + 1) * POST_KEY_SIZE]
+
+
 def _count(view: View, segment: SegmentId, topic_id: int) -> int:
     members = view.store.log.memberships[segment].members
     owners = view.owners(segment)
@@ -96,9 +100,8 @@ def _led_by(view: View, segment: SegmentId, topic_id: int) -> list[Repeats]:
 
 
 def _first_stored(view: View, repeats: Repeats) -> Post | None:
-    archive, keys = view.store.archive, repeats.assignments.keys
     for place in repeats.places:
-        [post] = archive.find([keys[place * POST_KEY_SIZE : (place + 1) * POST_KEY_SIZE]])
+        [post] = view.store.archive.find([key_at(repeats.assignments, place)])
         if post:
             return post
     return None

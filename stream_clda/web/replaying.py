@@ -2,6 +2,7 @@
 
 import os
 import signal
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -9,6 +10,7 @@ from msgspec import structs
 from stream_clda.errors import UserError
 from stream_clda.store.state import Store
 from stream_clda.times import parse_time
+from stream_clda.web.borrowing import BorrowingStore
 from stream_clda.web.children import Parent
 from stream_clda.web.replays import MOST_SECONDS, Order
 
@@ -21,7 +23,12 @@ def run(order: Order) -> None:
     span = Span(parse_time(job.start), parse_time(job.end)) if job.start and job.end else Span()
     with Store(Path(order.source)) as original:
         replay(
-            original, Path(order.into), span, structs.asdict(job.settings), RunOptions(threads=1)
+            original,
+            Path(order.into),
+            span,
+            structs.asdict(job.settings),
+            RunOptions(threads=1),
+            open_store=partial(BorrowingStore, lender=original, writable=True),
         )
 
 

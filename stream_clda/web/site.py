@@ -6,6 +6,7 @@ from stream_clda.engine.backend import Backend
 from stream_clda.query.view import View
 from stream_clda.store.state import Store
 from stream_clda.times import parse_time
+from stream_clda.web.borrowing import BorrowingStore
 from stream_clda.web.replays import Replays
 
 
@@ -22,15 +23,17 @@ class Site:
         """With everything that was written so far."""
         store = self._store(run)
         store.database.catch_up()
-        if run is not None:  # A post's key is the same in both, so a later delete counts here too.
-            store.archive = self.view().store.archive
+        if run is not None:
+            self._store(None).database.catch_up()  # it lends the posts
         return View(store, None if at is None else parse_time(at, store.settings.timezone))
 
     def _store(self, run: int | None) -> Store:
         with self._opening:
-            if run not in self._stores:
-                folder = self.backend.folder if run is None else self.replays.state_folder(run)
-                self._stores[run] = Store(folder)
+            if None not in self._stores:
+                self._stores[None] = Store(self.backend.folder)
+            if run is not None and run not in self._stores:
+                folder = self.replays.state_folder(run)
+                self._stores[run] = BorrowingStore(folder, self._stores[None])
             return self._stores[run]
 
     def remove(self, run: int) -> None:

@@ -1,9 +1,12 @@
+import time
+
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from stream_clda.engine.backend import FolderBackend
-from tests.web.story import LONG_ID, card, served
+from stream_clda.store.state import Store
+from tests.web.story import LONG_ID, MARKUP, POSTS_A_SUBJECT, REPEATED, VOLCANO_DAYS, card, served
 from topics_schema.commands import Forget
 
 
@@ -33,11 +36,49 @@ def test_a_range_is_replayed_compared_opened_and_deleted(own_url, own_state, pag
     expect(page.locator(".post")).to_have_count(1)
     FolderBackend(own_state).send(Forget([LONG_ID]))
     page.reload()
-    expect(card(page, "posts")).to_contain_text("There are no stored posts here")
+    expect(card(page, "Nothing found")).to_be_visible()
     page.get_by_text("Back to the live run").click()
     page.get_by_label("Delete replay 1").click()
     expect(card(page, "Replays")).to_have_count(0)
     assert not (own_state / "replays" / "1").exists()
+
+
+def replayed(client, **request):
+    run = client.post("/api/replays", json=request).json()["run"]
+    while (job := client.get("/api/replays").json()[0]["job"])["state"] == "running":
+        time.sleep(0.1)
+    assert job["state"] == "done", job
+    return run
+
+
+def found(client, words, **options):
+    posts = client.get("/api/search", params={"q": words, "limit": 200, **options}).json()["posts"]
+    return posts["total"], {post["text"] for post in posts["items"]}
+
+
+def test_a_replay_keeps_no_word_of_a_post_that_was_forgotten(own_client, own_state):
+    def on_disk():
+        files = [path for path in own_state.rglob("*") if path.is_file()]
+        return any(b"quokka" in path.read_bytes() for path in files)
+
+    run = replayed(own_client, end="2024-03-03")
+    assert found(own_client, "quokka", run=run) == (1, {f"=quokka {MARKUP}"})
+    FolderBackend(own_state).send(Forget([LONG_ID]))
+    assert found(own_client, "quokka", run=run) == (0, set())
+    assert not on_disk()
+
+
+@pytest.mark.parametrize("window", ["6h", "1w", "none"])
+def test_a_replay_with_other_windows_finds_the_same_posts_and_stores_none(
+    own_client, own_state, window
+):
+    run = replayed(own_client, window=window)
+    assert found(own_client, "zeppelin", run=run) == (7, {f"{REPEATED} zeppelin"})
+    assert found(own_client, "volcano", run=run)[0] == len(VOLCANO_DAYS) * POSTS_A_SUBJECT
+    assert found(own_client, "volcano", run=run, group="north")[0] == POSTS_A_SUBJECT
+    with Store(own_state / "replays" / str(run) / "state") as store:
+        records = b"".join(store.database.scan(b"\0", b"\xff"))
+    assert b"=quokka" not in records and REPEATED.encode() not in records
 
 
 def test_replays_are_bounded(own_client):
