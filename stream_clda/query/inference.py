@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stream_clda.errors import UserError
+from stream_clda.query.profiles import profiles
 from stream_clda.query.records import Mixture, TopicLink
 from stream_clda.query.view import View
 from stream_clda.sources.source import ReadOptions, Source
@@ -23,6 +24,7 @@ _WEIGHT_DIGITS = 6
 _BLOCK_CELLS = 4_000_000
 _CELLS_A_CHARACTER = 3
 _MOST_WARNINGS = 10
+_VOLUME_POWER = 0.25  # less than for centroids: a larger topic's profile has more words already
 
 
 def infer(view: View, texts: Sequence[str]) -> list[Mixture]:
@@ -80,12 +82,9 @@ def _mixer(view: View) -> "Mixer":
     """Hidden topics take part, or their texts would be forced on other topics."""
     from stream_clda.topics.mixer import Mixer
 
-    ids = range(1, view.state.next_topic)
-    lasting = [each for each in ids if view.resolve(each) and view[each].successor is None]
-    found = {each: view.store.log.centroids.get(each) for each in lasting}
-    centroids = {each: centroid for each, centroid in found.items() if centroid and centroid.terms}
-    owners = list(map(view.visible, centroids))
-    return Mixer(list(centroids.values()), owners, view.settings.stop_words)
+    found = profiles(view)
+    owners = list(map(view.visible, found))
+    return Mixer(list(found.values()), owners, view.settings.stop_words, _VOLUME_POWER)
 
 
 def _mixtures(view: View, posts: Sequence[Post]) -> Iterator[Mixture]:

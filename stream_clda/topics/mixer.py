@@ -19,7 +19,7 @@ _PRIOR = 1e-6  # too small to give a topic any weight of its own
 
 
 class Mixer:
-    """A topic's claim to a word is the word's probability in it, times the root of its volume.
+    """A topic's claim to a word is the word's probability in it, times a root of its volume.
 
     Without the volume, the small topics of one window would take most texts from lasting ones.
     """
@@ -29,6 +29,7 @@ class Mixer:
         centroids: Sequence[Centroid],
         owners: Sequence[int | None],
         stop_words: Collection[str],
+        volume_power: float = 0.5,
     ) -> None:
         """A centroid's weight goes to its owner, or to nobody."""
         self.topic_ids = sorted(set(filter(None, owners)))
@@ -37,7 +38,7 @@ class Mixer:
         topics, vocabulary = stack([centroid.terms for centroid in centroids])
         words = [column for column, term in enumerate(vocabulary) if not is_phrase(term)]
         volumes = np.array([max(centroid.activity.volume, 1e-3) for centroid in centroids])
-        claims = diagonal(np.sqrt(volumes)) @ _shares(topics[:, words])
+        claims = diagonal(volumes**volume_power) @ _shares(topics[:, words])
         self._claims = _shares(csr_matrix(claims.T)).astype(np.float32)  # (words, topics)
         self._claims.sort_indices()
         self._rows = {vocabulary[column]: row for row, column in enumerate(words)}

@@ -1,13 +1,15 @@
 import json
-from itertools import product
+from itertools import islice, product
 from string import ascii_lowercase
 
 import pytest
 
 from stream_clda.errors import UserError
-from stream_clda.query import inference
+from stream_clda.query import inference, profiles
+from stream_clda.query.view import View
+from stream_clda.store.state import Store
 from stream_clda.topics.mixer import Mixer
-from tests.support import cli, cli_json, exports, posts_on, topic_about, write_posts
+from tests.support import cli, cli_json, exports, model, posts_on, topic_about, write_posts
 from topics_schema.decisions import Activity, Centroid
 
 
@@ -62,6 +64,38 @@ def test_an_input_with_no_text_is_refused(state, tmp_path):
         cli("infer", write_posts(tmp_path / "new.jsonl", [{"id": 1}]), "--state", state)
     with pytest.raises(UserError, match="Give either"):
         cli("infer", "--state", state)
+
+
+def test_a_word_that_a_centroid_has_dropped_still_finds_its_topic(tmp_path):
+    """Each day brings the garden 60 new words, and a centroid keeps 200 terms."""
+    rare = iter("zq" + "".join(letters) for letters in product(ascii_lowercase, repeat=3))
+    posts = []
+    for day in range(6):
+        words = list(islice(rare, 60))
+        for number, post in enumerate(posts_on(day, ["garden"], each=120)):
+            posts.append(post | {"text": f"{post['text']} {words[number % 60]}"})
+        posts += posts_on(day, ["bakery"], each=120, seed=1)
+    state = model(tmp_path / "state", posts, "--local-topics", "2")
+    garden = topic_about(state, "garden")["id"]
+    with Store(state) as store:
+        first_day = {term for topic in next(store.log.models.scan()).topics for term in topic.terms}
+        word = min(
+            {t for t in first_day if t.startswith("zq")} - {*store.log.centroids[int(garden)].terms}
+        )
+    [found] = cli_json("infer", "--text", word, "--state", state)
+    assert found["topic"] == garden
+
+
+def test_centroids_stand_for_the_windows_that_are_not_read(state, monkeypatch):
+    monkeypatch.setattr(profiles, "_MOST_TERMS", 1)
+    with Store(state) as store:
+        view = View(store)
+        found = profiles.profiles(view)
+        assert {each: found[each].activity.volume for each in found} == pytest.approx(
+            {each: view[each].activity.volume for each in found}
+        )
+    garden = found[int(topic_about(state, "garden")["id"])]
+    assert garden.terms["tomato"] == pytest.approx(200 / 10, rel=0.3)
 
 
 def test_a_text_finds_its_topics_among_thousands():
