@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import chain
 
 from stream_clda.query.history import Tally
 from stream_clda.query.records import EventRow, Page, page_of
@@ -41,13 +42,18 @@ def events_of(view: View, topic_id: int) -> list[Event]:
 
 
 def events_in(view: View, window: Tally) -> list[Event]:
-    """It reads only that window's decisions, unless the window came after later ones."""
+    """It reads only that window's decisions, unless the window came after later ones.
+
+    A birth alone can be announced later, by a refit or a reclustering, so it is found by its topic.
+    """
     log = view.store.log
     before, after = log.state_at(window.end - 1), log.state_at(window.end)
     last = min(after.sequence, view.state.sequence)
     in_order = after.time == window.end
     events = log.events.scan(before.sequence + 1, last + 1) if in_order else every_event(view)
-    return [event for event in events if event.time == window.start]
+    born = [each for each in window.volumes if view[each].activity.first_seen == window.start]
+    every = chain(events, *(log.events_of(each, view.state.sequence) for each in born))
+    return list({event.id: event for event in every if event.time == window.start}.values())
 
 
 def event_row(view: View, event: Event) -> EventRow:

@@ -1,7 +1,8 @@
 """Shares and counts over time, by topic, theme or group."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from heapq import nlargest
 from itertools import groupby
 from statistics import fmean
 from typing import Literal
@@ -41,13 +42,15 @@ def timeline(
     else:
         line_of = {topic_id: view[topic_id].theme for topic_id in chosen}
         labels = theme_labels(view, chosen)
-    sizes: Counter[int] = Counter()
+    length, runs = _runs(windows, points)
+    volumes = joined(runs).volumes if runs else {}
+    sizes: defaultdict[int, float] = defaultdict(float)
     for topic_id, line in line_of.items():
-        sizes[line] += view[topic_id].activity.posts
-    lines = {line: labels[line] for line, _ in sizes.most_common(limit)}
+        sizes[line] += volumes.get(topic_id, 0.0)
+    lines = {line: labels[line] for line in nlargest(limit, sizes, key=sizes.__getitem__)}
     kept = {topic_id: line for topic_id, line in line_of.items() if line in lines}
-    length, runs = _runs([regrouped(window, kept) for window in windows], points)
-    return structs.replace(draw(view, runs, lines), run_length=length)
+    drawn = draw(view, [regrouped(run, kept) for run in runs], lines)
+    return structs.replace(drawn, run_length=length)
 
 
 def _runs(windows: list[Tally], most: int | None) -> tuple[int, list[Tally]]:

@@ -7,9 +7,9 @@ from msgspec import structs
 from stream_clda.query.history import SHARE_DIGITS, Tally, window_at
 from stream_clda.query.records import EditRow, TopicLink, TopicRow
 from stream_clda.query.view import View
+from stream_clda.topics.activity import joined_activity
 from topics_schema.commands import Edit, Hide, Rename
-from topics_schema.decisions import Activity, GlobalTopic
-from topics_schema.posts import NO_TIME
+from topics_schema.decisions import GlobalTopic
 
 WORDS_SHOWN = 20
 
@@ -78,7 +78,7 @@ def whole_topic(view: View, topic_id: int) -> GlobalTopic:
     parts = [view[part] for part in view.parts(topic_id)]
     if len(parts) == 1:
         return parts[0]
-    activity = _joint_activity([part.activity for part in parts])
+    activity = joined_activity(part.activity for part in parts)
     words: dict[str, float] = {}
     for part in parts:
         for word, weight in part.words.items():
@@ -89,18 +89,6 @@ def whole_topic(view: View, topic_id: int) -> GlobalTopic:
         words=dict(sorted(words.items(), key=lambda pair: -pair[1])),
         state=max(parts, key=lambda part: part.activity.last_seen).state,
         activity=activity,
-    )
-
-
-def _joint_activity(parts: list[Activity]) -> Activity:
-    highest = max(parts, key=lambda part: part.peak_volume)
-    return Activity(
-        posts=sum(part.posts for part in parts),
-        volume=sum(part.volume for part in parts),
-        first_seen=min({part.first_seen for part in parts} - {NO_TIME}, default=NO_TIME),
-        last_seen=max(part.last_seen for part in parts),
-        peak=highest.peak,
-        peak_volume=highest.peak_volume,
     )
 
 

@@ -56,6 +56,21 @@ def test_merged_topics_count_as_one(own_state):
     assert_adds_up(own_state)
 
 
+def test_a_merged_topic_peaks_where_its_parts_together_do(tmp_path):
+    sizes = [{"garden": 90, "bakery": 20}, {"garden": 70, "bakery": 70}]
+    posts = [
+        post
+        for day, each in enumerate(sizes)
+        for name, size in (each | {"railway": 60}).items()
+        for post in posts_on(day, [name], each=size, seed=name)
+    ]
+    state = model(tmp_path / "state", posts, "--local-topics", "3")
+    garden, bakery = topic_about(state, "garden"), topic_about(state, "bakery")
+    assert garden["peak"] == "2021-03-01T00:00:00Z"
+    cli("merge", bakery["id"], garden["id"], "--state", state)
+    assert by_id(state)[garden["id"]]["peak"] == "2021-03-02T00:00:00Z"
+
+
 def test_a_merge_into_a_later_topic_leaves_the_past_readable(own_state):
     storm, garden = topic_about(own_state, "storm"), topic_about(own_state, "garden")
     before = by_id(own_state, "--at", "2021-03-03")

@@ -10,12 +10,23 @@ from stream_clda import CLDA
 from stream_clda.cli.layout import print_table
 from stream_clda.engine.backend import FolderBackend
 from stream_clda.errors import UserError
+from stream_clda.query.now import now
 from stream_clda.query.topics import list_topics
 from stream_clda.query.view import View
 from stream_clda.store.state import Store
 from stream_clda.web.server import serve_in_background
 from tests.query.conftest import story
-from tests.support import SUBJECTS, cli, cli_json, model, posts_on, process, table, topic_about
+from tests.support import (
+    SUBJECTS,
+    cli,
+    cli_json,
+    model,
+    posts_on,
+    posts_over,
+    process,
+    table,
+    topic_about,
+)
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -66,6 +77,14 @@ def test_at_before_after_and_beside_the_history(state):
     assert cli("topics", "--at", "9999", "--state", state) == cli("topics", "--state", state)
     with pytest.raises(UserError, match="not a time"):
         cli("topics", "--at", "yesterday", "--state", state)
+
+
+def test_a_topic_that_late_posts_founded_is_news_in_their_window(tmp_path):
+    state = model(tmp_path / "state", posts_over(4), "--local-topics", "4")
+    model(state, posts_on(1, ["storm"], seed=1))
+    with Store(state) as store:
+        news = now(View(store), "2021-03-02")
+    assert [each.topic.id for each in news.new] == [topic_about(state, "storm")["id"]]
 
 
 def test_events_can_be_chosen_by_kind_and_topic(state):

@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import httpx
 import pytest
@@ -60,6 +61,15 @@ def test_joined_windows_keep_their_posts_and_their_gap(client):
     days = [(window["start"][8:10], window["posts"]) for window in joined["windows"]]
     assert days == [("01", 728), ("03", 720), ("05", 0), ("07", 720), ("09", 960)]
     assert joined["series"][0]["posts"][0] == sum(whole["series"][0]["posts"][:2])
+
+
+def test_the_largest_topic_of_a_range_is_the_largest_there(tmp_path):
+    posts = [post for day in (1, 2, 3) for post in posts_of(day, ["garden", "baking"])]
+    posts += [*posts_of(4, ["comet"]), *islice(posts_of(4, ["garden"]), 40)]
+    with served(model(posts, tmp_path / "state")) as url:
+        address = f"{url}/api/timeline?by=topic&start=2024-03-04&limit=1"
+        [largest] = httpx.get(address, timeout=60, trust_env=False).json()["series"]
+    assert "comet" in largest["label"]
 
 
 def test_a_long_id_is_text(client):
