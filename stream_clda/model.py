@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import polars as pl
-from msgspec import structs, to_builtins
+from msgspec import ValidationError, convert, structs, to_builtins
 
 from stream_clda import plots
 from stream_clda.engine.backend import FolderBackend
@@ -22,6 +22,7 @@ from stream_clda.python_data import is_stream, posts_of, sources_of
 from stream_clda.query import tables
 from stream_clda.query.detail import topic_detail
 from stream_clda.query.export import export
+from stream_clda.query.inference import timeless
 from stream_clda.query.mixture_table import mixture_frame
 from stream_clda.query.search import search
 from stream_clda.query.status import status
@@ -62,7 +63,7 @@ class CLDA:
         for name in given.keys() & {"stop_words", "languages", "keywords"}:
             words = given[name].split(",") if isinstance(given[name], str) else given[name]
             given[name] = tuple(filter(None, (word.strip() for word in words)))
-        self._read = ReadOptions(**{n: given.pop(n) for n in _READ_OPTIONS.intersection(given)})
+        self._read = _read_options({n: given.pop(n) for n in _READ_OPTIONS.intersection(given)})
         resolve(given)
         if threads is not None and threads < 1:
             raise UserError(f"threads cannot be {threads}. Give 1 or more, or None for every core.")
@@ -105,7 +106,7 @@ class CLDA:
             return self._add(store, data)
 
     def _writer(self, data: Any) -> Store:
-        sources_of(data, self._read)  # a wrong path shows before the folder is made
+        sources_of(data, timeless(self._read))  # a wrong path shows before the folder is made
         return Store(self.state, writable=True)
 
     def _add(self, store: Store, data: Any) -> Self:
@@ -170,7 +171,7 @@ class CLDA:
         self._send(Rename(_number(topic), str(label)))
 
     def hide(self, topic: TopicId, hidden: bool = True) -> None:
-        self._send(Hide(_number(topic), hidden))
+        self._send(Hide(_number(topic), bool(hidden)))
 
     def merge(self, topic: TopicId, into: TopicId) -> None:
         self._send(Merge(_number(topic), _number(into)))
@@ -180,7 +181,7 @@ class CLDA:
         self._send(Undo(None if topic is None else _number(topic)))
 
     def recluster(self, *, everything: bool = False) -> None:
-        self._send(Recluster(everything))
+        self._send(Recluster(bool(everything)))
 
     def plot_timeline(
         self, topics: Iterable[TopicId] = (), by: Literal["topic", "theme"] = "topic", top: int = 12
@@ -216,8 +217,20 @@ class CLDA:
             yield View(store, None if at is None else parse_time(str(at), store.settings.timezone))
 
 
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    try:
+        return convert(given, ReadOptions)
+    except ValidationError as error:
+        raise UserError(
+            f'An input option is wrong: {error}. Each takes text, and date_order is "day-first" '
+            'or "month-first".'
+        ) from None
+
+
 def _names(topics: Iterable[TopicId] | TopicId) -> list[str]:
-    return [str(topics)] if isinstance(topics, str | int) else list(map(str, topics))
+    if isinstance(topics, str) or not isinstance(topics, Iterable):
+        return [str(topics)]
+    return list(map(str, topics))
 
 
 def _number(topic: TopicId) -> int:

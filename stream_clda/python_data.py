@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from glob import iglob
 from os import PathLike
 from typing import Any
 
@@ -17,8 +18,8 @@ def sources_of(data: Any, options: ReadOptions) -> Sequence[Source]:
     """One string names an input, as for `stream-clda run`."""
     if isinstance(data, str | PathLike):
         return open_inputs([os.path.expanduser(data)], options)  # noqa: PTH111 - it may be a feed
-    if isinstance(data, list | tuple) and data and all(_is_path(item, options) for item in data):
-        return open_inputs([os.path.abspath(item) for item in data], options)  # noqa: PTH100
+    if isinstance(data, list | tuple) and _are_paths(data, options):
+        return open_inputs(list(map(_absolute, data)), options)
     return [open_table(data, options)]
 
 
@@ -38,11 +39,23 @@ def is_stream(data: Any) -> bool:
     return isinstance(data, Iterable) and not isinstance(data, Collection)
 
 
-def _is_path(item: object, options: ReadOptions) -> bool:
-    """With no windows, a string is a post."""
-    if isinstance(item, str):
-        return options.time_required and os.path.exists(item)  # noqa: PTH110 - it never raises
-    return isinstance(item, PathLike)
+def _are_paths(items: Sequence[object], options: ReadOptions) -> bool:
+    """With no windows, strings are posts. Otherwise one file among them makes them all paths."""
+    names = [item for item in items if isinstance(item, str | PathLike)]
+    if len(names) < len(items):
+        return False
+    if any(isinstance(name, PathLike) for name in names):
+        return True
+    paths = (_absolute(name) for name in names if name and "\0" not in str(name))
+    return options.time_required and any(map(_finds_a_file, paths))
+
+
+def _absolute(path: str | PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 - these never raise
+
+
+def _finds_a_file(path: str) -> bool:
+    return os.path.exists(path) or any(iglob(path))  # noqa: PTH110, PTH207
 
 
 def _text(item: object) -> str:

@@ -168,6 +168,28 @@ def test_a_list_of_words_can_be_one_string():
     assert clda.search("bread")["posts"]["total"] == 0
 
 
+def test_a_list_of_paths_takes_globs_and_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for n, name in enumerate(["a1", "a2", "b"]):
+        write_posts(tmp_path / f"{name}.jsonl", POSTS[n::3])
+    assert len(CLDA(**SETTINGS).fit(["~/a*.jsonl", "~/b.jsonl"]).posts()) == 240
+    with pytest.raises(UserError, match=r"no file or folder .*c\.jsonl"):
+        CLDA(**SETTINGS).fit(["~/b.jsonl", "~/c.jsonl"])
+
+
+def test_a_misspelt_date_order_is_refused():
+    with pytest.raises(UserError, match="month-first"):
+        CLDA(date_order="dayfirst")
+
+
+def test_numpy_values_serve_as_ids_and_flags(named):
+    garden = np.int64(topic_of(named, "garden"))
+    assert named.transform("tomato soil", topics=garden)[f"topic_{garden}"].to_list() == [1]
+    named.hide(garden, np.True_)
+    named.recluster(everything=1)
+    assert str(garden) not in named.topics()["topic"]
+
+
 def test_strings_are_posts_when_there_are_no_windows(tmp_path):
     texts = [post["text"] for post in POSTS]
     assert sorted(CLDA(window="none").fit(texts).posts()["text"]) == sorted(texts)
