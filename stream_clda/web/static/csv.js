@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 /** A spreadsheet would run text that starts like a formula. */
 function cell(value) {
   if (typeof value !== "string") return value ?? "";
-  const inert = /^(\s*[=+\-@]|[\t\r])/.test(value) ? `'${value}` : value;
+  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(value) ? `'${value}` : value;
   return `"${inert.replaceAll('"', '""')}"`;
 }
 
