@@ -14,8 +14,8 @@ from msgspec import json
 
 from benchmarks.harness import CLI
 from stream_clda.kafka.backend import ClusterBackend
-from stream_clda.kafka.cluster import standing
 from stream_clda.kafka.connection import Connection
+from stream_clda.kafka.progress import standing
 from stream_clda.kafka.retrying import once
 from stream_clda.store.state import Store
 from stream_clda.times import to_iso
@@ -73,10 +73,9 @@ class Process:
     def running(self) -> bool:
         return self.child.poll() is None
 
-    def says(self, text: str, after: int = 0) -> None:
-        """Wait for a text past the first `after` characters of its output."""
-        until(lambda: text in self.output[after:] or not self.running, repr(text), every=0.01)
-        assert text in self.output[after:], self.output
+    def says(self, text: str) -> None:
+        until(lambda: text in self.output or not self.running, repr(text), every=0.01)
+        assert text in self.output, self.output
 
     def end(self, number: int = signal.SIGKILL) -> int:
         self.child.send_signal(number)

@@ -13,9 +13,10 @@ MAX_MESSAGE_BYTES = 8 * 2**20
 
 _WEEK = {"cleanup.policy": "delete", "retention.ms": str(7 * 24 * 3600 * 1000)}
 FOREVER = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
+COMPACTED = {"cleanup.policy": "compact"}
 # Kafka compacts and deletes only the files that it has closed.
 _SMALL_FILES = {"segment.ms": str(3600 * 1000)}
-_LATEST = {"cleanup.policy": "compact"} | _SMALL_FILES
+_LATEST = COMPACTED | _SMALL_FILES
 
 
 @dataclass(frozen=True, eq=False)

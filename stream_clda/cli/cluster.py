@@ -109,6 +109,7 @@ def worker(
         operations.for_worker(runtime, state, address.host),
     )
     wishes = Wishes(model.requested(), partitions, input_topic, fields.read_options())
+    drained = False
     with suppress(KeyboardInterrupt), ExitStack() as beside:
         cluster = once(connection, lambda logs: join(logs, wishes))
         log.info(
@@ -121,7 +122,9 @@ def worker(
             _serve(beside, Location(state, broker, prefix), address)
         from stream_clda.kafka.worker import run_worker
 
-        run_worker(connection, cluster, options)
+        drained = run_worker(connection, cluster, options)
+    if operations.drain and not drained:
+        raise KeyboardInterrupt
     sys.stdout.flush()
     os._exit(0)  # without waiting for a fit that another worker will make
 

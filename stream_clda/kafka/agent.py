@@ -6,14 +6,17 @@ from typing import Any
 
 import faust
 
-from stream_clda.kafka.connection import Connection, wind_up
-from stream_clda.kafka.logs import Logs
+from stream_clda.kafka.connection import Connection, SetbackError, wind_up
+from stream_clda.kafka.logs import Logs, together
 from stream_clda.kafka.merging import Merging
 from stream_clda.kafka.options import Seat
 from stream_clda.kafka.partition import open_store
 from stream_clda.times import SECOND
 from topics_schema.kafka_topics import LOCAL_TOPICS
 from topics_schema.messages import Cluster
+
+_ROLL_CALL_EVERY = 5.0  # seconds
+_MOST_ABSENCES = 3
 
 
 async def merge(logs: Logs, cluster: Cluster, seat: Seat) -> None:
@@ -34,19 +37,33 @@ async def merge(logs: Logs, cluster: Cluster, seat: Seat) -> None:
                     failure.set_exception(error)
 
         app.agent(topic, name="merger")(merger)
+        watches = _run(app), _watch_membership(logs, app.conf.id, seat.name)
+        endings = [failure, *map(asyncio.create_task, watches)]
         try:
-            await app.start()
-            await _watch(app, failure)
+            done, _ = await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            await together(done)
         finally:
-            failure.cancel()
+            for ending in endings:
+                ending.cancel()
             await wind_up(app.stop())
 
 
-async def _watch(app: Any, failure: asyncio.Future[None]) -> None:
+async def _run(app: Any) -> None:
+    await app.start()
     while not app.crashed:
-        if (await asyncio.wait([failure], timeout=1))[0]:
-            return failure.result()
-    raise ConnectionError(f"Faust stopped: {app.crash_reason!r}")
+        await asyncio.sleep(1)
+    raise SetbackError(f"Faust stopped: {app.crash_reason!r}.")
+
+
+async def _watch_membership(logs: Logs, group: str, client: str) -> None:
+    """Faust never collects a group's error from aiokafka, which then stays out of it for good."""
+    absences = 0
+    while absences < _MOST_ABSENCES:
+        await asyncio.sleep(_ROLL_CALL_EVERY)
+        (answer,) = await logs.admin.describe_consumer_groups([group])
+        members = answer.to_object()["groups"][0]["members"]
+        absences = 0 if any(m["client_id"] == client for m in members) else absences + 1
+    raise SetbackError(f"Faust is not in the group {group}.")
 
 
 def _record(message: Any) -> SimpleNamespace:
@@ -67,6 +84,7 @@ def _app(connection: Connection, seat: Seat) -> Any:
         broker_request_timeout=session + 5,
         broker_heartbeat_interval=0.5,
         datadir=seat.folder / "faust",
+        env={},  # or variables such as BROKER_URL and APP_VERSION would override these settings
         key_serializer="raw",
         value_serializer="raw",
         stream_buffer_maxsize=64,

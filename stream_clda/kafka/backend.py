@@ -8,11 +8,12 @@ from threading import Event, Thread
 
 from stream_clda.engine.forget import removals_for
 from stream_clda.errors import UserError
-from stream_clda.kafka.cluster import find, folder_of, wait_for
-from stream_clda.kafka.connection import Connection
+from stream_clda.kafka.cluster import find, folder_of
+from stream_clda.kafka.connection import Connection, SetbackError
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.mirror import Mirror, log_ends, mirrored
 from stream_clda.kafka.partition import reaches
+from stream_clda.kafka.progress import wait_for
 from stream_clda.kafka.retrying import once, persist
 from stream_clda.kafka.steps import Steps
 from stream_clda.store.database import Database, StateInUseError
@@ -76,9 +77,13 @@ class ClusterBackend:
 
     async def _follow(self, logs: Logs) -> None:
         while not self._closed.is_set():
-            with suppress(StateInUseError), closing(Mirror(self.folder, self._cluster)) as mirror:
-                await self._keep_up(logs, mirror)
-            await asyncio.sleep(_POLL)
+            try:
+                with closing(Mirror(self.folder, self._cluster)) as mirror:
+                    await self._keep_up(logs, mirror)
+            except StateInUseError:
+                await asyncio.sleep(_POLL)
+            except UserError as error:  # such as a full disk
+                raise SetbackError(str(error)) from error
 
     async def _keep_up(self, logs: Logs, mirror: Mirror) -> None:
         from stream_clda.engine import provisional
@@ -101,7 +106,7 @@ class ClusterBackend:
         return f"Forgot {len(removals)} post{'s' * (len(removals) != 1)}."
 
     async def _request(self, logs: Logs, command: TopicCommand) -> str:
-        offset = (await logs.append(LOCAL_TOPICS, Request(command))).start
+        offset = await logs.append_once(LOCAL_TOPICS, Request(command))
         try:
             await asyncio.wait_for(wait_for(logs, lambda now: now.answered >= offset), _PATIENCE)
         except TimeoutError:

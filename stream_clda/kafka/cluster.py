@@ -2,8 +2,7 @@
 
 import asyncio
 import uuid
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,20 +21,20 @@ from stream_clda.errors import UserError
 from stream_clda.kafka.connection import REQUEST_TIMEOUT
 from stream_clda.kafka.logs import Logs
 from stream_clda.sources.source import ReadOptions
-from stream_clda.store.records import Counts
-from stream_clda.times import now
 from topics_schema.kafka_topics import (
+    ASSIGNMENTS,
+    COMPACTED,
     DEFAULT_PARTITIONS,
     FOREVER,
     GLOBAL_TOPICS,
+    INDEXES,
     KAFKA_TOPICS,
     MAX_MESSAGE_BYTES,
     POSTS,
-    PROGRESS,
     SEGMENTS,
     KafkaTopic,
 )
-from topics_schema.messages import CLUSTER_VERSION, Cluster, Marks, Standing
+from topics_schema.messages import CLUSTER_VERSION, Cluster, Marks
 
 _REPLICAS = 3  # or as many as there are brokers
 
@@ -58,6 +57,7 @@ async def join(logs: Logs, wishes: Wishes) -> Cluster:
         assert cluster
     _confirm(cluster, wishes)
     await _check_kept(logs)
+    await _check_partitions(logs, cluster)
     return cluster
 
 
@@ -126,34 +126,6 @@ def source_name(part: TopicPartition) -> str:
     return f"{part.topic}/{part.partition}"
 
 
-async def standing(logs: Logs, end: int | None = None) -> Standing | None:
-    """The merger's last word, or its last before an offset."""
-    end = await logs.end(PROGRESS) if end is None else end
-    found = [entry.message async for entry in logs.entries(PROGRESS, max(0, end - 1), end)]
-    return found[0] if found else None
-
-
-def expiry(latest: Standing, retention: int) -> int:
-    """Text is dropped from the windows that end by this time."""
-    return min(latest.merged, now()) - retention
-
-
-def counts_of(latest: Standing) -> Counts:
-    totals: Counter[str] = Counter()
-    for report in latest.reports:
-        totals.update(report.counts)
-    return Counts(**totals)
-
-
-async def wait_for(logs: Logs, wanted: Callable[[Standing], bool]) -> Standing:
-    seen = 0
-    while True:
-        before, seen = seen, await logs.end(PROGRESS)
-        if seen > before and (latest := await standing(logs, seen)) and wanted(latest):
-            return latest
-        await asyncio.sleep(0.1)
-
-
 async def _found(logs: Logs, wishes: Wishes) -> None:
     settings = resolve(wishes.settings)
     if settings.kmeans_start == "lda":
@@ -198,7 +170,7 @@ async def _check_kept(logs: Logs) -> None:
         logs.connection.name(topic): FOREVER
         for topic in KAFKA_TOPICS
         if FOREVER.items() <= topic.config.items()
-    }
+    } | {logs.connection.name(INDEXES): COMPACTED}
     resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in wanted]
     for response in await logs.admin.describe_configs(resources):
         for _, _, _, name, entries in response.resources:
@@ -210,5 +182,14 @@ def _check_config(name: str, found: Mapping[str, str], wanted: Mapping[str, str]
         if found.get(key, value) != value:
             raise UserError(
                 f"The Kafka topic {name} has {key}={found[key]}, so Kafka would drop what workers "
-                f"recover from. Set {key}={value} on it."
+                f"and readers recover from. Set {key}={value} on it."
+            )
+
+
+async def _check_partitions(logs: Logs, cluster: Cluster) -> None:
+    for name in map(logs.connection.name, (ASSIGNMENTS, INDEXES)):
+        if (found := len(await logs.partitions(name))) < cluster.partitions:
+            raise UserError(
+                f"The Kafka topic {name} needs {cluster.partitions} partitions, as "
+                f"{logs.connection.name(SEGMENTS)} has, and has only {found}. Add the others."
             )

@@ -12,6 +12,8 @@ from typing import Any
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import (
+    GroupAuthorizationFailedError,
+    InvalidSessionTimeoutError,
     KafkaConnectionError,
     KafkaError,
     KafkaTimeoutError,
@@ -31,7 +33,11 @@ _STOP_TIMEOUT = 4  # seconds
 _VARIABLE = "STREAM_CLDA_KAFKA_"
 _PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
-_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?")
+_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\])(?::(?P<port>\d{1,5}))?")
+
+
+class SetbackError(ConnectionError):
+    """Trouble that new clients may mend, and that explains itself."""
 
 
 class _LastRefusal(logging.Handler):
@@ -52,7 +58,7 @@ logging.getLogger("aiokafka").propagate = False
 class Connection:
     def __init__(self, broker: str, prefix: str) -> None:
         self.servers = [part.strip().removeprefix("kafka://") for part in broker.split(",")]
-        if not all(map(_ADDRESS.fullmatch, self.servers)):  # not quoted: it may hold a password
+        if not all(map(_is_address, self.servers)):  # not quoted: it may hold a password
             raise UserError(
                 "--broker takes HOST:PORT, or several with commas between them. A user name and "
                 f"password go in {_VARIABLE}USERNAME and {_VARIABLE}PASSWORD."
@@ -101,15 +107,23 @@ class Connection:
             raise self.explain(error) from error
 
     def explain(self, error: BaseException) -> UserError:
+        if isinstance(error, SetbackError):
+            return UserError(str(error))
         if not isinstance(error, KafkaError) or isinstance(error, _UNREACHED):
             return UserError(
                 f"Cannot reach Kafka at {self} over {self.security['security_protocol']}"
                 f"{_last_refusal.cause}. Check that it runs, that --broker names it, and that "
                 f"the {_VARIABLE}* variables suit it."
             )
-        return UserError(
-            f"Kafka at {self} refused a request: {error!r}. Check the limits of the Kafka topics "
-            f"{self.prefix}.* and this user's rights to them."
+        return UserError(f"Kafka at {self} refused a request: {error!r}. {self._remedy(error)}")
+
+    def _remedy(self, refusal: BaseException) -> str:
+        if isinstance(refusal, GroupAuthorizationFailedError):
+            return f"Check this user's rights to the groups {self.prefix}.*."
+        if isinstance(refusal, InvalidSessionTimeoutError):
+            return "Give a --session-timeout that the brokers allow: by default, 6s or more."
+        return (
+            f"Check the limits of the Kafka topics {self.prefix}.* and this user's rights to them."
         )
 
 
@@ -119,11 +133,20 @@ async def wind_up(stopping: Awaitable[None]) -> None:
         await asyncio.wait_for(asyncio.gather(stopping, return_exceptions=True), _STOP_TIMEOUT)
 
 
+def _is_address(server: str) -> bool:
+    found = _ADDRESS.fullmatch(server)
+    return found is not None and int(found["port"] or 0) < 2**16
+
+
 def _security() -> dict[str, Any]:
     protocol = _choice("PROTOCOL", _PROTOCOLS)
     options: dict[str, Any] = {"security_protocol": protocol}
     if protocol.endswith("SSL"):
         options["ssl_context"] = _tls()
+    elif unused := next(filter(_variable, ("CA_FILE", "CERT_FILE")), None):
+        raise UserError(
+            f"{_VARIABLE}{unused} is set, so set {_VARIABLE}PROTOCOL to SSL or SASL_SSL."
+        )
     if protocol.startswith("SASL"):
         if not (_variable("USERNAME") and _variable("PASSWORD")):
             raise UserError(f"{protocol} needs {_VARIABLE}USERNAME and {_VARIABLE}PASSWORD.")
@@ -139,11 +162,12 @@ def _tls() -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=_variable("CA_FILE"))
         if certificate := _variable("CERT_FILE"):
-            context.load_cert_chain(certificate, _variable("KEY_FILE"), _variable("KEY_PASSWORD"))
+            password = _variable("KEY_PASSWORD") or ""  # with None, OpenSSL would prompt for one
+            context.load_cert_chain(certificate, _variable("KEY_FILE"), password)
     except OSError as error:
         raise UserError(
             f"Cannot load the TLS files: {error}. Check {_VARIABLE}CA_FILE, {_VARIABLE}CERT_FILE "
-            f"and {_VARIABLE}KEY_FILE, which name PEM files."
+            f"and {_VARIABLE}KEY_FILE, which name PEM files, and {_VARIABLE}KEY_PASSWORD."
         ) from None
     return context
 

@@ -4,8 +4,9 @@ import logging
 
 from msgspec import structs
 
-from stream_clda.kafka.cluster import counts_of, expiry, input_ends, wait_for
+from stream_clda.kafka.cluster import input_ends
 from stream_clda.kafka.logs import Logs
+from stream_clda.kafka.progress import counts_of, expiry, wait_for
 from topics_schema.kafka_topics import LOCAL_TOPICS, SEGMENTS
 from topics_schema.messages import Cluster, Drain, Finish
 

@@ -140,8 +140,10 @@ class Holding:
 
     async def _trim(self) -> None:
         """Let Kafka drop what lies before the last seal and before every unsealed post."""
-        while self.partition.dropped:
-            await withdraw_index(self._logs, self.number, *self.partition.dropped.pop())
+        for index in list(self.partition.leftovers.scan()):
+            await withdraw_index(self._logs, self.number, index.segment, index.pieces)
+            with self.store.transaction():
+                self.partition.leftovers.delete(index.segment)
         firsts = (trace.first for trace in self.partition.traces.scan())
         before = min([self.partition.ledger.sealed, *firsts])
         if before > self._trimmed:

@@ -17,8 +17,11 @@ from stream_clda.kafka.connection import REQUEST_TIMEOUT, Connection
 from stream_clda.kafka.wire import PIECE_BYTES, Assembler, Entry, cut, encode
 from topics_schema.kafka_topics import KafkaTopic
 
-# A fetch past the end of a range holds up the next request, so it waits only briefly.
-_OPTIONS: dict[str, dict[str, int]] = {"consumer": {"fetch_max_wait_ms": 20}, "producer": {}}
+_READER = {
+    "fetch_max_wait_ms": 20,  # a fetch past the end of a range holds up the next request
+    "retry_backoff_ms": 20,  # it waits this long whenever it turns to another Kafka topic
+}
+_OPTIONS = {"consumer": _READER, "producer": {}}
 
 
 class Logs:
@@ -71,6 +74,15 @@ class Logs:
         return int(
             (await producer.send_and_wait(name, value, key, partition, None, headers)).offset
         )
+
+    async def append_once(self, topic: KafkaTopic, message: Struct) -> int:
+        """Return a small message's offset. `append` can double one whose receipt was lost."""
+        name, value = self.connection.name(topic), encode(topic, message)
+        async with (
+            self.connection.producer(enable_idempotence=True) as producer,
+            asyncio.timeout(REQUEST_TIMEOUT),  # such a producer would retry for ever
+        ):
+            return int((await producer.send_and_wait(name, value, partition=0)).offset)
 
     async def append_all(self, topic: KafkaTopic, messages: Mapping[str, Struct]) -> None:
         """Send small messages by key to the first partition."""

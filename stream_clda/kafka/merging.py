@@ -12,10 +12,10 @@ from stream_clda.engine.merger import Merger
 from stream_clda.engine.writer import outcome
 from stream_clda.errors import UserError
 from stream_clda.kafka import metrics
-from stream_clda.kafka.cluster import standing
 from stream_clda.kafka.delivery import Delivery
 from stream_clda.kafka.logs import Logs, open_logs
 from stream_clda.kafka.partition import reaches
+from stream_clda.kafka.progress import standing
 from stream_clda.kafka.steps import Steps
 from stream_clda.kafka.wire import Assembler, Entry
 from stream_clda.store.state import Store

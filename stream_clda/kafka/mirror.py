@@ -6,9 +6,10 @@ from aiokafka import TopicPartition
 
 from stream_clda.engine.forget import purge
 from stream_clda.engine.segmenter import Segmenter
-from stream_clda.kafka.cluster import counts_of, source_name, standing
+from stream_clda.kafka.cluster import source_name
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.partition import Partition, open_store
+from stream_clda.kafka.progress import counts_of, standing
 from stream_clda.kafka.steps import Steps
 from stream_clda.store.records import Counts, Progress
 from stream_clda.store.state import Store

@@ -10,12 +10,13 @@ from aiokafka import TopicPartition
 
 from stream_clda.errors import UserError
 from stream_clda.kafka import metrics
-from stream_clda.kafka.cluster import expiry, input_ends, standing
+from stream_clda.kafka.cluster import input_ends
 from stream_clda.kafka.fits import Fits, Fitters
 from stream_clda.kafka.group import Fetched, Group, open_group
 from stream_clda.kafka.holding import Holding
 from stream_clda.kafka.logs import Logs
 from stream_clda.kafka.options import Seat
+from stream_clda.kafka.progress import expiry, standing
 from stream_clda.times import SECOND
 from topics_schema.kafka_topics import SEGMENTS
 from topics_schema.messages import Cluster, Marks

@@ -30,8 +30,14 @@ class Trace(Struct, frozen=True):
     """What an unsealed segment has left in Kafka."""
 
     first: int  # the offset of its first post
-    revision: int = -1  # the last that was published
     pieces: int = 0  # the most that its index ever had
+
+
+class Leftover(Struct, frozen=True):
+    """A sealed segment's index, which stays in Kafka until the owner withdraws it."""
+
+    segment: SegmentId
+    pieces: int
 
 
 class Partition:
@@ -41,7 +47,7 @@ class Partition:
         self.store = store
         self.segmenter = segmenter
         self.number = number
-        self.dropped: list[tuple[SegmentId, int]] = []  # by the last seal, with their pieces
+        self.leftovers: Table[Leftover] = Table(store.database, b"#d", Leftover)
         self.traces: Table[Trace] = Table(store.database, b"#t", Trace)
         self._ledgers: Table[Ledger] = Table(store.database, b"#l", Ledger)
         self.ledger = self._ledgers.get(number) or Ledger()
@@ -95,13 +101,10 @@ class Partition:
         """A replaced owner's late fit makes the segment need another, which repairs its index."""
         if trace := self.traces.get(fit.segment):
             self.segmenter.mark_fitted(_model_of(fit))
-            self.traces.put(
-                fit.segment, Trace(trace.first, fit.revision, max(trace.pieces, pieces))
-            )
+            self.traces.put(fit.segment, Trace(trace.first, max(trace.pieces, pieces)))
 
     def _seal(self, seal: Seal) -> None:
         """Whoever started on a trimmed log has part of these segments, and the wrong counts."""
-        self.dropped = []
         for fit in seal.fits:
             old = self.store.segments.get(fit.segment) or Segment(fit.segment)
             if not old.sealed:
@@ -112,7 +115,7 @@ class Partition:
                 self.segmenter.mark_fitted(_model_of(fit))
                 self.segmenter.seal_segment(fit.segment)
             if trace := self.traces.get(fit.segment):
-                self.dropped.append((fit.segment, trace.pieces))
+                self.leftovers.put(fit.segment, Leftover(fit.segment, trace.pieces))
                 self.traces.delete(fit.segment)
         self.ledger = structs.replace(seal.ledger, sealed=seal.ledger.position)
         self.segmenter.counts = Counts(**seal.counts)

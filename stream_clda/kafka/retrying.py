@@ -1,4 +1,4 @@
-"""Starts a task again, with new clients, for as long as Kafka is in trouble."""
+"""Starts a task again, with new clients, for as long as trouble lasts."""
 
 import asyncio
 import logging

@@ -27,6 +27,7 @@ from stream_clda.kafka.cluster import input_topics, source_name
 from stream_clda.kafka.group import Fetched, Group, open_group
 from stream_clda.kafka.logs import Logs, together
 from stream_clda.kafka.options import Seat
+from stream_clda.kafka.progress import standing, taken
 from stream_clda.sources.messages import MessageDecoder
 from stream_clda.times import SECOND, now, parse_duration
 from topics_schema.kafka_topics import SEGMENTS
@@ -88,15 +89,18 @@ class _Routing:
 
     async def take_over(self, partitions: set[TopicPartition]) -> None:
         self._total = sum([len(await self._logs.partitions(name)) for name in self._decoders])
-        claims = await self._group.committed()
+        claims, latest = await self._group.committed(), await standing(self._logs)
         self._sources = [
-            await self._resume(part, *claims.get(part, (0, ""))) for part in sorted(partitions)
+            await self._resume(part, *claims.get(part, (0, "")), taken(latest, source_name(part)))
+            for part in sorted(partitions)
         ]
         self._throttle()
         log.info("Routing %s", ", ".join(map(source_name, sorted(partitions))) or "nothing")
 
-    async def _resume(self, part: TopicPartition, first: int, note: str) -> _Source:
+    async def _resume(self, part: TopicPartition, first: int, note: str, reported: int) -> _Source:
         end, clock = map(int, note.split()) if note else (first, now())
+        if reported > end:  # Kafka forgets the claims of a group that has been empty for a week
+            first = end = reported
         source = _Source(part, end, Watermark(self._lateness, now()))
         if end > first:
             records = [r async for fetch in self._logs.records(part, first, end) for r in fetch]

@@ -32,8 +32,8 @@ _GRACE = 10.0  # seconds to leave the groups in
 _Task = Callable[[Logs], Awaitable[None]]
 
 
-def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions) -> None:
-    """Work until SIGTERM or SIGINT, or until a drain ends. A fit in progress is left to others."""
+def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions) -> bool:
+    """Work until SIGTERM, SIGINT or a drain's end, and return whether it was the last of these."""
     threading.excepthook = _log_failure
     pool = ThreadPoolExecutor(options.threads, "fit")
     with _take_seat(cluster, options) as seat:
@@ -41,7 +41,7 @@ def run_worker(connection: Connection, cluster: Cluster, options: WorkerOptions)
         open_store(seat.merger_folder, cluster).close()  # the webhook reads it from the start
         with delivering(seat.merger_folder, options.webhook):
             try:
-                asyncio.run(_work(connection, _tasks(cluster, seat, pool), options))
+                return asyncio.run(_work(connection, _tasks(cluster, seat, pool), options))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 
@@ -79,7 +79,7 @@ def _tasks(cluster: Cluster, seat: Seat, pool: ThreadPoolExecutor) -> dict[str, 
     return tasks
 
 
-async def _work(connection: Connection, work: dict[str, _Task], options: WorkerOptions) -> None:
+async def _work(connection: Connection, work: dict[str, _Task], options: WorkerOptions) -> bool:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -98,3 +98,4 @@ async def _work(connection: Connection, work: dict[str, _Task], options: WorkerO
         await asyncio.wait(running, timeout=_GRACE)
     for task in done:
         task.result()
+    return not done.isdisjoint(tasks)

@@ -11,7 +11,7 @@ import pytest
 from aiokafka.admin import NewTopic
 
 from benchmarks.rig import free_port, until
-from stream_clda.kafka.cluster import standing
+from stream_clda.kafka.progress import standing
 from stream_clda.sources import simulated_story
 from stream_clda.sources.simulated import START, window_posts
 from stream_clda.times import DAY, HOUR, now, to_iso
