@@ -6,8 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
+
+from benchmarks.processes import peak_mb_of_children
 
 CLI = [str(Path(sys.executable).with_name("stream-clda"))]
 
@@ -28,17 +32,30 @@ def run(main: Callable[[Path, bool], None]) -> None:
 
 
 def measure(command: Sequence[str | Path]) -> Usage:
-    """Run a command to its end, without its output."""
+    """Run a command to its end, without its output. Its children count too."""
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     assert process.stderr
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
+    with ThreadPoolExecutor(1) as pool:
+        watch = pool.submit(_watch_children, process.pid, ended := Event())
+        try:
+            errors = process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - started
+        finally:
+            ended.set()
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise RuntimeError(f"{command} failed: {errors.decode()[-2000:]}")
-    wall = time.perf_counter() - started
-    return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024 + watch.result())
+
+
+def _watch_children(pid: int, ended: Event) -> float:
+    """Their peak MB together, as the kernel reports only the largest process of a family."""
+    peak = 0.0
+    while not ended.wait(0.25):
+        peak = max(peak, peak_mb_of_children(pid))
+    return peak
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,40 +8,41 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import CLI, measure, print_table, run
+from benchmarks.processes import cpu_seconds, resident_mb
 from benchmarks.synthetic import Shape, windows_of, write_corpus
 from stream_clda.store.state import Store
 
-_STRETCHES = 10
-
 
 def main(shared: Path, quick: bool) -> None:
-    shape = Shape(windows=500 if quick else 5000, posts=200, lifetime=100)
+    shape = Shape(windows=400 if quick else 5000, posts=200, lifetime=100)
+    size = 200 if quick else 500
     columns = ("Windows", "ms a window", "Resident MB", "Stored posts", "Disk MB", "topics, s")
     with TemporaryDirectory() as scratch:
         for name, options in (("all text kept", ()), ("--retention 100h", ("--retention", "100h"))):
             state = Path(scratch, str(len(options)))
-            print_table(
-                f"History, {name}", (*columns, "Restart, s"), _stream(shape, state, options)
-            )
+            rows = _stream(shape, size, state, options)
+            print_table(f"History, {name}", (*columns, "Restart, s"), rows)
         print_table("Ten times the posts", ("Input", "Posts", "Seconds"), _growth(scratch, quick))
 
 
-def _stream(shape: Shape, state: Path, options: tuple[str, ...]) -> Iterator[tuple[object, ...]]:
-    """One process reads it all. It is measured after each tenth, once that is merged."""
+def _stream(
+    shape: Shape, size: int, state: Path, options: tuple[str, ...]
+) -> Iterator[tuple[object, ...]]:
+    """One process reads it all. It is measured after each `size` windows, once they are merged."""
     command = [*CLI, "run", "-", "--window", "1h", "--state", state, *options]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    windows, size = windows_of(shape), shape.windows // _STRETCHES
+    windows = windows_of(shape)
     with subprocess.Popen(command, stdin=subprocess.PIPE, **quiet) as child:
         for done in range(size, shape.windows + 1, size):
             posts = b"".join(islice(windows, size))
-            before = _cpu_seconds(child.pid)
+            before = cpu_seconds(child.pid)
             child.stdin.write(posts)
             child.stdin.flush()
             stored = _wait_for(state, done * shape.posts)
-            each = 1000 * (_cpu_seconds(child.pid) - before) / size
+            each = 1000 * (cpu_seconds(child.pid) - before) / size
             disk = sum(path.stat().st_size for path in (state / "db").iterdir()) / 2**20
             topics = measure([*CLI, "topics", "--state", state]).wall
-            row = (each, _resident_mb(child.pid), stored, disk, topics, _restart(state))
+            row = (each, resident_mb(child.pid), stored, disk, topics, _restart(state))
             yield f"{done - size:,} to {done:,}", *row
         child.stdin.close()
 
@@ -77,15 +78,6 @@ def _growth(scratch: str, quick: bool) -> Iterator[tuple[object, ...]]:
         corpus = write_corpus(Path(scratch, "corpus.jsonl"), shape)
         usage = measure([*CLI, "run", corpus, "--window", "1h", "--state", Path(scratch, name)])
         yield name, shape.windows * shape.posts, usage.wall
-
-
-def _cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / 100
-
-
-def _resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) / 256
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from topics_schema.settings import ModelSettings
 NEWS = ["impeachment", "coronavirus", "floyd", "postal", "barrett"]
 NEWS += ["lewis", "census", "beirut", "soleimani", "ginsburg"]
 DATED_NEWS = ["floyd", "barrett", "postal"]
+THIN_STREAMS = [("stocknet_tweets", "1w"), ("sotu_paragraphs", "1y")]
 PLANTED_SHARE = 0.02
 ALARMS = ("born", "surging")
 
@@ -34,11 +35,11 @@ Rows = list[dict[str, str]]
 
 def main(shared: Path, quick: bool) -> None:
     congress(shared, seeds=2 if quick else 3)
-    thin_streams(shared)
+    thin_streams(shared, THIN_STREAMS[-1:] if quick else THIN_STREAMS)
     months = defaultdict(list)
     for post in read_posts(shared, "congress_2020"):
         months[post["time"][:7]].append(Post(str(post["id"]), 0, post["text"]))
-    rows = [simulated_births(size, 4 if quick else 20) for size in (500, 1500)]
+    rows = [simulated_births(size, 2 if quick else 20) for size in (500, 1500)]
     rows += real_births(shared, list(months.values()), quick)
     header = ["Stream", "Planted", "Born in their window", "Steady windows", "False alarms"]
     print_table("New subjects with 2% of a window's posts", header, rows)
@@ -104,9 +105,9 @@ def congress(shared: Path, seeds: int) -> None:
     print_table("Top ten words that two seeds share", ["Seeds", "First's", "Second's"], rows)
 
 
-def thin_streams(shared: Path) -> None:
+def thin_streams(shared: Path, streams: list[tuple[str, str]]) -> None:
     rows = []
-    for corpus, window in ("stocknet_tweets", "1w"), ("sotu_paragraphs", "1y"):
+    for corpus, window in streams:
         tables = exported(shared, corpus, "--window", window)
         starts = sorted(row["start"] for row in tables["segments"])
         ends = [starts[len(starts) * quarter // 4 - 1] for quarter in range(1, 5)]
@@ -165,6 +166,7 @@ def real_births(shared: Path, months: list[list[Post]], quick: bool) -> list[lis
     crises = defaultdict(list)
     for post in read_posts(shared, "crisislex_t26"):
         crises[post["label"]].append(Post(str(post["id"]), 0, post["text"]))
+    planted = list(crises.values())[:: 4 if quick else 1]
     year = [post for month in months for post in month]
     random.Random(0).shuffle(year)
     rows: list[list[object]] = []
@@ -172,12 +174,14 @@ def real_births(shared: Path, months: list[list[Post]], quick: bool) -> list[lis
         samples = [random.Random(0).sample(month, min(size, len(month))) for month in months]
         history = [fit(window, posts) for window, posts in enumerate(samples)]
         found = 0
-        for number, crisis in enumerate(crises.values()):
+        for number, crisis in enumerate(planted):
             month = 1 + number % (len(months) - 1)
             few = random.Random(0).sample(crisis, round(PLANTED_SHARE * len(samples[month])))
             found += plant(history[:month], samples[month], few)
         false = len(alarms([fit(w, year[w * size : (w + 1) * size]) for w in range(11)]))
-        rows.append([f"congress_2020, up to {size:,} posts a month", len(crises), found, 10, false])
+        rows.append(
+            [f"congress_2020, up to {size:,} posts a month", len(planted), found, 10, false]
+        )
     return rows
 
 

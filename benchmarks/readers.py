@@ -38,7 +38,7 @@ print(posts, seconds, int(peak.split()[1]) / 1024)
 def main(shared: Path, quick: bool) -> None:
     with gzip.open(shared / "data/corpora/congress_2020.jsonl.gz") as file:
         posts = [json.loads(line) for line in file]
-    count = 50_000 if quick else 200_000
+    count = 20_000 if quick else 200_000
     with TemporaryDirectory() as folder:
         header = ["Reader", "Posts a CPU second", "pandas", f"Peak MB, {count:,} posts"]
         rows = (_file_row(name, Path(folder), posts, count, quick) for name in FORMATS)

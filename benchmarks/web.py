@@ -50,12 +50,16 @@ ROUTES = [
     "/api/topics/{topic}/posts?window={time}",
     "/api/search?q={word}",
     "/api/infer",
+    "/api/edits",
+    "/api/replays",
 ]
+REPLAYED_WINDOWS = 24
 
 
 def main(shared: Path, quick: bool) -> None:
-    size, rounds = (100, 20) if quick else (1000, 30)
-    windows = hourly_windows(shared / "data/corpora/congress_2020.jsonl.gz")
+    size, rounds = (50, 10) if quick else (1000, 30)
+    corpus = shared / "data/corpora/congress_2020.jsonl.gz"
+    windows = hourly_windows(corpus)
     with TemporaryDirectory() as scratch:
         posts, state = Path(scratch, "posts.jsonl"), Path(scratch, "state")
         with posts.open("wb") as file:
@@ -63,6 +67,7 @@ def main(shared: Path, quick: bool) -> None:
         measure([*CLI, "run", posts, "--state", state, *SETTINGS])
         with serving("run", "-", "--serve", "--state", state) as (writer, url):
             resting, first = latencies(url, size, rounds), first_views(url)
+            changes = list(edits(url)) + list(replay(url))
             with feeding(writer, windows):
                 before = modelled(url)
                 busy, first_busy = latencies(url, size, rounds), first_views(url)
@@ -72,6 +77,10 @@ def main(shared: Path, quick: bool) -> None:
         f"({rounds} requests each; {fitted:,} more posts were fitted during the second pass)",
         ["Route", *FIGURES, *(f"{figure}, fitting" for figure in FIGURES)],
         [[f"`{name}`", *summary(resting[name]), *summary(busy[name])] for name in ROUTES],
+    )
+    print_table("Edits and a replay over HTTP, at rest", ["Request", "ms"], changes)
+    print_table(
+        "congress_2020 by month and party, in ms", ["Route", *FIGURES], groups(corpus, rounds)
     )
     print_table(
         "First view in Chromium with an empty cache, in ms",
@@ -139,15 +148,50 @@ def latencies(url: str, size: int, rounds: int) -> dict[str, list[float]]:
             when = to_iso(START + choose.randrange(1, size) * HOUR)
             for route in choose.sample(ROUTES, len(ROUTES)):
                 path = route.format(topic=topic["id"], time=when, word=word)
-                times[route].append(timed(client, path, " ".join(topic["words"])))
+                body = {"text": " ".join(topic["words"])} if route == "/api/infer" else None
+                times[route].append(timed(client, path, body))
     return times
 
 
-def timed(client: httpx.Client, path: str, text: str) -> float:
+def timed(client: httpx.Client, path: str, body: dict | None = None) -> float:
+    """A request with a body is a POST."""
     started = time.perf_counter()
-    answer = client.post(path, json={"text": text}) if path == "/api/infer" else client.get(path)
+    answer = client.get(path) if body is None else client.post(path, json=body)
     answer.raise_for_status()
     return 1000 * (time.perf_counter() - started)
+
+
+def edits(url: str) -> Iterator[tuple[str, float]]:
+    """Each goes through the writer, and is taken back."""
+    with httpx.Client(base_url=url, timeout=60) as client:
+        first, second, *_ = (topic["id"] for topic in client.get("/api/topics").json())
+        bodies = {"rename": {"label": "First"}, "hide": {"hidden": True}, "merge": {"into": second}}
+        for name, body in bodies.items():
+            path = f"/api/topics/{first}/{name}"
+            yield f"`/api/topics/{{topic}}/{name}`", timed(client, path, body)
+            yield f"`/api/undo` of that {name}", timed(client, "/api/undo", {})
+
+
+def replay(url: str) -> Iterator[tuple[str, float]]:
+    with httpx.Client(base_url=url, timeout=60) as client:
+        started = time.perf_counter()
+        timed(client, "/api/replays", {"end": to_iso(START + REPLAYED_WINDOWS * HOUR)})
+        while (found := client.get("/api/replays").json()[0])["job"]["state"] == "running":
+            time.sleep(0.05)
+        assert found["job"]["state"] == "done", found
+        waited = 1000 * (time.perf_counter() - started)
+        yield f"`/api/replays` of {REPLAYED_WINDOWS} windows, until it is done", waited
+        path = f"/api/replays/{found['run']}/comparison"
+        yield "`/api/replays/{run}/comparison`", timed(client, path)
+
+
+def groups(corpus: Path, rounds: int) -> Iterator[list[object]]:
+    with TemporaryDirectory() as state:
+        settings = ["--window", "1mo", "--iterations", "20", "--segment-by", "party"]
+        measure([*CLI, "run", corpus, "--state", state, *settings])
+        with serving("serve", "--state", state) as (_, url), httpx.Client(base_url=url) as client:
+            for path in ("/api/groups", "/api/groups/timeline?topic=1"):
+                yield [f"`{path}`", *summary([timed(client, path) for _ in range(rounds)])]
 
 
 def first_views(url: str) -> list[float]:
