@@ -2,11 +2,12 @@
 
 import csv
 import re
+from itertools import islice
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.story import LONG_ID, MARKUP, card, topic_about
+from tests.web.story import LONG_ID, MARKUP, card, model, posts_of, served, topic_about
 
 
 @pytest.fixture(scope="module")
@@ -151,6 +152,17 @@ def test_the_slider_shows_what_was_known_then(page, url):
     expect(page.locator(".player h2")).to_have_text("10 Mar 2024")
     page.get_by_role("link", name="Topics", exact=True).click()
     expect(page.locator(".notice")).to_contain_text("As it was known on 11 Mar 2024")
+
+
+def test_a_topic_shows_its_own_group_among_many_larger_ones(page, tmp_path):
+    posts = [post | {"side": f"big-{n}"} for n in range(1, 13) for post in posts_of(n, ["garden"])]
+    posts += [post | {"side": "small"} for post in islice(posts_of(1, ["comet"]), 80)]
+    state = model(posts, tmp_path / "state", "--window", "none", "--segment-by", "side")
+    with served(state) as url:
+        page.goto(f"{url}/#/topics")
+        page.locator("tr", has_text="comet").locator("a.topic").first.click()
+        expect(card(page, "By side").locator("li a")).to_have_text(["small"])
+        page.goto("about:blank")
 
 
 def test_health_gives_the_rejected_record_and_its_reason(page, url):

@@ -23,8 +23,8 @@ export async function drawTopic({ id, options }, { settings }) {
     !isReport && settings.segment_by && get("groups/timeline", { topic: topic.id }),
   ]);
   const main = [
-    curve(topic, options),
-    groups && byGroup(groups, topic, settings, options),
+    topic.first_seen && curve(topic, options),
+    groups && (topic.first_seen ? byGroup : groupShares)(groups, topic, settings, options),
     locals,
     examples(topic),
   ];
@@ -105,6 +105,30 @@ function byGroup({ windows, series }, topic, { segment_by: field }, options) {
     legend(
       timeline.series.map((each) => ({ label: each.label, colour: colour(each), kind: "group" })),
     ),
+  );
+}
+
+/** Without windows, each group has one figure and no curve. */
+function groupShares({ series }, topic, { segment_by: field }) {
+  const rows = series
+    .map(({ id, share, posts }) => ({ group: id, share: share[0], posts: posts[0] }))
+    .filter(({ share }) => share)
+    .sort((a, b) => b.share - a.share);
+  const line = ({ group, share }) =>
+    h(
+      "li.weighed",
+      null,
+      postsLink(groupName(group), topic.id, null, group),
+      h("span.number", null, percent(share)),
+      meter(share, topicColour(topic.id)),
+    );
+  return card(
+    {
+      title: `By ${field}`,
+      note: "Its share of each group's posts.",
+      tools: csvButton(`topic-${topic.id}-groups`, () => rows),
+    },
+    h("ul.lines", null, rows.map(line)),
   );
 }
 
