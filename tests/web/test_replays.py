@@ -2,11 +2,23 @@ import time
 
 import httpx
 import pytest
+from msgspec import Raw
 from playwright.sync_api import expect
 
 from stream_clda.engine.backend import FolderBackend
 from stream_clda.store.state import Store
-from tests.web.story import LONG_ID, MARKUP, POSTS_A_SUBJECT, REPEATED, VOLCANO_DAYS, card, served
+from stream_clda.store.table import Table
+from tests.web.story import (
+    LONG_ID,
+    MARKUP,
+    POSTS_A_SUBJECT,
+    REPEATED,
+    VOLCANO_DAYS,
+    card,
+    model,
+    posts_of,
+    served,
+)
 from topics_schema.commands import Forget
 
 
@@ -68,6 +80,14 @@ def test_a_replay_keeps_no_word_of_a_post_that_was_forgotten(own_client, own_sta
     assert not on_disk()
 
 
+def test_posts_that_expire_leave_a_replay(own_client, own_state):
+    run = replayed(own_client, end="2024-03-03")
+    model(posts_of(11, ["garden"]), own_state, "--retention", "2d")
+    assert found(own_client, "zeppelin", run=run) == (0, set())
+    largest = own_client.get("/api/topics", params={"run": run}).json()[0]["id"]
+    assert own_client.get(f"/api/topics/{largest}/posts", params={"run": run}).json()["items"] == []
+
+
 @pytest.mark.parametrize("window", ["6h", "1w", "none"])
 def test_a_replay_with_other_windows_finds_the_same_posts_and_stores_none(
     own_client, own_state, window
@@ -77,7 +97,8 @@ def test_a_replay_with_other_windows_finds_the_same_posts_and_stores_none(
     assert found(own_client, "volcano", run=run)[0] == len(VOLCANO_DAYS) * POSTS_A_SUBJECT
     assert found(own_client, "volcano", run=run, group="north")[0] == POSTS_A_SUBJECT
     with Store(own_state / "replays" / str(run) / "state") as store:
-        records = b"".join(store.database.scan(b"\0", b"\xff"))
+        records = b"".join(Table(store.database, b"", Raw).scan())
+    assert b"football" in records  # a topic's word
     assert b"=quokka" not in records and REPEATED.encode() not in records
 
 
