@@ -22,6 +22,8 @@ BUNDLE = 4
 _LONG = 48  # tokens in a document whose bundles hide at most 1/16 of it from a draw
 _TOKENS_PER_REPEAT = 32  # a word may repeat in a step once for each so many of its tokens
 _MIN_STEPS = 32  # a step holds no more of the corpus than 1 / this
+_FAR_FROM = 1_000_000  # tokens, from which few words' counts are still cached when they recur
+_WORD_BITS = 32
 _PARTS_FROM = ((10_000_000, 8), (1_000_000, 4), (20_000, 2), (0, 1))  # tokens, parts
 
 
@@ -60,11 +62,11 @@ def plan(counts: sparse.csr_matrix, n_topics: int) -> Schedule:
     parts = next(parts for least, parts in _PARTS_FROM if n_tokens >= least)
     doc_order, doc_rows, doc_parts = _deal(lengths, parts)
     word_order, word_rows, word_parts = _deal(frequencies, parts)
-    ordered = _reorder(counts, doc_order, word_rows)
+    cells = np.repeat(doc_rows << _WORD_BITS, np.diff(counts.indptr)) | word_rows[counts.indices]
     quotas = 1 + frequencies[word_order] // _TOKENS_PER_REPEAT
     is_long = (lengths[doc_order] >= _LONG) & (_step_size(n_tokens, width, BUNDLE) > 1)
-    runs = _runs(ordered, word_parts, quotas, is_long)
-    draft = _new_draft(np.repeat(ordered.indices.astype(np.uint32), ordered.data), quotas)
+    tokens, runs = _runs(cells, counts.data, word_parts, quotas, is_long)
+    draft = _new_draft(tokens, quotas)
     blocks = _fill(draft, runs, doc_parts, width)
     words, docs, steps = draft.words, draft.docs, draft.steps[: blocks.max() + 1].copy()
     words *= width
@@ -95,7 +97,8 @@ def _fill(
 
 def _step_size(n_tokens: int, width: int, bundle: int) -> int:
     """As many tokens as stay in the first-level cache, or one for exact sampling."""
-    fits = 32 if width <= 32 * min(bundle, 2) else 16
+    shared = bundle > 1 and n_tokens < _FAR_FROM
+    fits = MAX_STEP if width <= 32 + 32 * shared else 16 if width <= 128 else LANES
     return min(fits, n_tokens // _MIN_STEPS // LANES * LANES) or 1
 
 
@@ -108,34 +111,29 @@ def _deal(sizes: NDArray[np.int64], parts: int) -> tuple[NDArray[Any], NDArray[A
     return order, rows, np.cumsum([0, *map(len, hands)], dtype=np.int64)
 
 
-def _reorder(
-    counts: sparse.csr_matrix, doc_order: NDArray[np.intp], word_rows: NDArray[np.intp]
-) -> sparse.csr_matrix:
-    ordered = counts[doc_order]
-    ordered.indices = word_rows.astype(ordered.indices.dtype)[ordered.indices]
-    return ordered.tocsc().tocsr()  # sorts each row in linear time
-
-
 def _runs(
-    counts: sparse.csr_matrix,
+    cells: NDArray[np.int64],
+    repeats: NDArray[np.int64],
     word_parts: NDArray[np.int64],
     quotas: NDArray[np.int64],
     is_long: NDArray[np.bool_],
-) -> NDArray[np.int64]:
-    """A run is one document's tokens in one word part.
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """Sort the tokens into runs. A run is one document's tokens in one word part.
 
-    Gives each run's first token, bundles and single tokens: (3, word parts, documents).
+    A cell is a document's row above a word's. Gives the tokens' word rows, and each run's first
+    token, bundles and single tokens: (3, word parts, documents).
     """
-    n_docs, parts = counts.shape[0], len(word_parts) - 1
-    runs = np.repeat(np.arange(n_docs, dtype=np.uint32) * parts, np.diff(counts.indptr))
-    runs += np.repeat(np.arange(parts, dtype=np.uint8), np.diff(word_parts))[counts.indices]
-    sizes = np.bincount(runs, counts.data, n_docs * parts).astype(np.int64)
-    bundles = sizes // BUNDLE * np.repeat(is_long, parts)
-    repeated = np.flatnonzero(counts.data > 1)
-    rare = repeated[quotas[counts.indices[repeated]] < BUNDLE]
-    bundles[runs[rare[counts.data[rare] > bundles[runs[rare]]]]] = 0  # one would hold a word twice
-    table = np.stack([np.cumsum(sizes) - sizes, bundles, sizes - BUNDLE * bundles])
-    return np.ascontiguousarray(table.reshape(3, n_docs, parts).transpose(0, 2, 1))
+    tokens = np.repeat(cells, repeats)
+    tokens.sort()
+    bounds = np.searchsorted(tokens, np.arange(len(is_long))[:, None] << _WORD_BITS | word_parts).T
+    sizes = np.diff(bounds, axis=0)
+    bundles = sizes // BUNDLE * is_long
+    repeated = np.flatnonzero(repeats > 1)
+    docs, words = np.divmod(cells[repeated], 1 << _WORD_BITS)
+    parts = np.searchsorted(word_parts, words, "right") - 1
+    twice = (quotas[words] < BUNDLE) & (repeats[repeated] > bundles[parts, docs])
+    bundles[parts[twice], docs[twice]] = 0  # a bundle would hold a rare word twice
+    return tokens.astype(np.uint32), np.array([bounds[:-1], bundles, sizes - BUNDLE * bundles])
 
 
 def _new_draft(tokens: NDArray[np.uint32], quotas: NDArray[np.int64]) -> _Draft:
