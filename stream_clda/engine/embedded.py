@@ -15,6 +15,7 @@ from stream_clda.engine.excerpts import expire_excerpts
 from stream_clda.engine.fitting import Fitting
 from stream_clda.engine.intake import Intake
 from stream_clda.engine.outcome import review
+from stream_clda.engine.processes import FitProcesses
 from stream_clda.engine.watermark import DEFAULT_LATENESS, OrderedWatermark, Watermark
 from stream_clda.engine.windows import NO_WINDOW
 from stream_clda.engine.writer import Writer
@@ -52,14 +53,17 @@ def run_embedded(
     positions = {source.key: store.positions.get(source.key) for source in sources}
     if options.retention is not None and store.settings.window == NO_WINDOW:
         logger.warning("--retention drops no posts here: with --window none, no window ends.")
-    writer, wake = Writer(store), Event()
+    processes = FitProcesses(options.threads)
+    writer, wake = Writer(store, processes.fit), Event()
     before = structs.replace(writer.segmenter.counts)
     with (
+        closing(processes),
         closing(Intake(sources, positions, wake)) as intake,
         closing(Fitting(writer.fit, options.threads, wake)) as fitting,
     ):
         loop = _Loop(writer, intake, fitting, options)
         for counts in loop.steps():
+            processes.expect(len(writer.segmenter.unfitted), counts.pending)
             watch(counts)
             wake.wait(_TICK)
             wake.clear()

@@ -1,5 +1,7 @@
 """The embedded runtime's one writer: each of its steps is one atomic write."""
 
+from collections.abc import Callable
+
 from stream_clda.engine.fit import Fitted, fit_segment
 from stream_clda.engine.forget import purge, removals_for
 from stream_clda.engine.merger import Merger
@@ -11,14 +13,18 @@ from stream_clda.topics.edits import confirmation
 from topics_schema.commands import Command, Forget, Recluster
 from topics_schema.decisions import Decision
 from topics_schema.models import LocalModel, SegmentId
-from topics_schema.posts import Batch
+from topics_schema.posts import Batch, Post
+from topics_schema.settings import ModelSettings
+
+Fit = Callable[[SegmentId, int, list[Post], ModelSettings, int], Fitted]
 
 
 class Writer:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, fit: Fit = fit_segment) -> None:
         self.store = store
         self.settings = store.settings
         self.segmenter = Segmenter(store)
+        self._fit = fit
         self._merger = Merger(store)
         self._forgotten: dict[SegmentId, int] = {}  # earlier revisions held a forgotten post
 
@@ -32,7 +38,7 @@ class Writer:
     def fit(self, segment: Segment, threads: int = 1) -> Fitted:
         """It writes nothing, so any thread may call it."""
         posts = self.store.archive.posts(segment.id)
-        return fit_segment(segment.id, segment.revision, posts, self.settings, threads)
+        return self._fit(segment.id, segment.revision, posts, self.settings, threads)
 
     def merge(self, fits: list[Fitted]) -> None:
         """A window is merged and marked fitted together: a crash before that fits it again."""

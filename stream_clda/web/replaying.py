@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import structs
 
+from stream_clda.children import Parent
 from stream_clda.errors import UserError
 from stream_clda.store.state import Store
 from stream_clda.times import parse_time
 from stream_clda.web.borrowing import BorrowingStore
-from stream_clda.web.children import Parent
 from stream_clda.web.replays import MOST_SECONDS, Order
 
 

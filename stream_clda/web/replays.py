@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct, json, structs
 
+from stream_clda.children import Child
 from stream_clda.errors import UserError
 from stream_clda.query.view import NotFoundError
 from stream_clda.store.database import Database
 from stream_clda.store.files import write_whole
-from stream_clda.web.children import Child
 from topics_schema.settings import ModelSettings
 
 MOST_REPLAYS = 8

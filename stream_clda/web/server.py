@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from stream_clda.children import Child
 from stream_clda.engine.backend import Backend
 from stream_clda.errors import UserError
 from stream_clda.store.inbox import Reply
 from stream_clda.web.address import listen, token_for, url_of
-from stream_clda.web.children import Child
 from topics_schema.commands import Command
 
 if TYPE_CHECKING:

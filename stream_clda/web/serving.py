@@ -3,10 +3,10 @@
 from pathlib import Path
 from threading import Lock
 
+from stream_clda.children import Parent
 from stream_clda.errors import UserError
 from stream_clda.store.inbox import Reply
 from stream_clda.web.address import listen, token_for, url_of
-from stream_clda.web.children import Parent
 from stream_clda.web.server import Opening, run_app
 from topics_schema.commands import Command
 

@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO, Any, Self
@@ -18,13 +20,15 @@ _GRACE = 3  # seconds to tidy up after SIGTERM
 
 
 class Child:
-    """The parent's end. The child runs `module` and answers through a `Parent`."""
+    """The parent's end. The child runs `module` and uses `Parent` or `answer_each`."""
 
     def __init__(self, module: str) -> None:
+        settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],  # -P: import nothing from the current folder
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=os.environ | settings,
             start_new_session=True,  # Ctrl-C is for the parent
         )
 
@@ -45,12 +49,15 @@ class Child:
         except subprocess.TimeoutExpired:
             self._process.kill()
 
+    def close(self) -> None:
+        with self._process:
+            self.stop()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._process:
-            self.stop()
+        self.close()
 
 
 class Parent:
@@ -74,6 +81,14 @@ class Parent:
 
     def receive(self, kind: Any) -> Any:
         return json.decode(self._lines.get(), type=kind)
+
+
+def answer_each(kind: Any, answer: Callable[[Any], object]) -> None:
+    """The child's end, where every message gets one quick answer."""
+    with suppress(BrokenPipeError), open(1, "wb", closefd=False) as replies:
+        for line in sys.stdin.buffer:
+            if line.endswith(b"\n"):  # or else the parent died in the middle
+                _write(replies, answer(json.decode(line, type=kind)))
 
 
 def _write(pipe: IO[bytes], message: object) -> None:
