@@ -55,6 +55,7 @@ class Draft:
         self.bases: dict[int, Centroid] = {}
         self.shelved: set[int] = set()
         self.notices: list[Notice] = []
+        self._first_new = self.state.next_topic
         self._saved_topic = cache(log.topics.get)
         self._saved_centroid = cache(log.centroids.get)
 
@@ -66,7 +67,7 @@ class Draft:
         return self.state.next_topic - 1
 
     def is_new(self, topic: int) -> bool:
-        return topic >= self.log.state.next_topic
+        return topic >= self._first_new
 
     def topic(self, topic: int) -> GlobalTopic:
         return self.topics.get(topic) or self._saved_topic(topic) or GlobalTopic(topic)

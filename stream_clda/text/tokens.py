@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -40,7 +41,7 @@ def tokenise(
     """The words of one segment's posts, without their languages' stop words or `stop_words`."""
     chunked = read_chunks(texts)
     stops, rows = find_stop_words(chunked, [None] * len(texts) if langs is None else langs)
-    unwanted = {GAP, *DEBRIS, *_words_in(stop_words)}
+    unwanted = _unwanted(" ".join(stop_words))
     stops |= np.fromiter(map(unwanted.__contains__, chunked.vocabulary), np.bool_)
     words, offsets, joined = chunked.select(~stops, rows)
     used = np.zeros(len(chunked.vocabulary), np.bool_)
@@ -49,5 +50,6 @@ def tokenise(
     return Tokens(list(compress(chunked.vocabulary, used.tolist())), places[words], offsets, joined)
 
 
-def _words_in(entries: Collection[str]) -> list[str]:
-    return [word for _, _, word in find_words(normalise(" ".join(entries)))]
+@lru_cache(1)  # a long list costs more to read than a small segment
+def _unwanted(stop_words: str) -> frozenset[str]:
+    return DEBRIS | {GAP, *(word for _, _, word in find_words(normalise(stop_words)))}

@@ -1,11 +1,17 @@
 """Numbers for terms, so that topics can be added up and compared as arrays."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_clda.topics.terms import Ints
+from stream_clda.topics.terms import Floats, Ints
+
+
+class Vector(NamedTuple):
+    numbers: Ints  # in the lexicon
+    weights: Floats
 
 
 class Lexicon(dict[str, int]):
@@ -14,14 +20,14 @@ class Lexicon(dict[str, int]):
     def __init__(self) -> None:
         self.names: NDArray[np.object_] = np.empty(1024, object)
         self.heads: Ints = np.empty(1024, np.intp)  # a phrase's first word, or the word itself
-        self._scratch: Ints = np.empty(1024, np.intp)
+        self.scratch: Ints = np.empty(1024, np.intp)
 
     def __missing__(self, term: str) -> int:
         head = self[term.partition("_")[0]] if "_" in term else len(self)
         number = self[term] = len(self)
         if number == len(self.names):
             self.names, self.heads = np.tile(self.names, 2), np.tile(self.heads, 2)
-            self._scratch = np.empty_like(self.heads)
+            self.scratch = np.empty_like(self.heads)
         self.names[number], self.heads[number] = term, head
         return number
 
@@ -30,11 +36,5 @@ class Lexicon(dict[str, int]):
 
     def firsts(self, numbers: Ints) -> Ints:
         """For each number, the place where it first occurs."""
-        self._scratch[numbers[::-1]] = np.arange(len(numbers) - 1, -1, -1)
-        return self._scratch[numbers]
-
-    def among(self, numbers: Ints, others: Ints) -> Ints:
-        """1 for each number that is one of the others, and 0 for the rest."""
-        self._scratch[numbers] = 0
-        self._scratch[others] = 1
-        return self._scratch[numbers]
+        self.scratch[numbers[::-1]] = np.arange(len(numbers) - 1, -1, -1)
+        return self.scratch[numbers]

@@ -2,22 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from stream_clda.topics.lexicon import Lexicon
-from stream_clda.topics.terms import Floats, Ints, unit_rows
+from stream_clda.topics.lexicon import Lexicon, Vector
+from stream_clda.topics.terms import Ints, unit_rows
 from topics_schema.models import Terms
 
 _MOST_FRESH = 1024  # vectors made, after which the unused ones are dropped in any case
 _SPARE_TERMS = 20_000
-
-
-class Vector(NamedTuple):
-    numbers: Ints  # in the lexicon
-    weights: Floats
 
 
 _Known = dict[int, tuple[Vector, object]]  # by the id of its terms, which it holds for that reason

@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 
 from stream_clda.topics import kmeans, themes
+from stream_clda.topics.activity import Appearance
+from stream_clda.topics.centroids import extended, joined
 from stream_clda.topics.identity import inherit
 from stream_clda.topics.method import Method
 from stream_clda.topics.space import Space
+from topics_schema.decisions import Centroid
+from topics_schema.models import LocalTopic
 
 
 def test_cosines_use_the_heaviest_words_and_no_phrase():
@@ -19,6 +23,39 @@ def test_cosines_use_the_heaviest_words_and_no_phrase():
 def test_usage_adds_up_a_word_over_all_topics():
     usage = Space(9).usage([{"a": 4, "b": 3}, {"b": 2, "c": 7}], 1)
     assert usage == [pytest.approx({"a": 4, "b": 5})]
+
+
+def test_a_space_is_cluttered_only_by_terms_that_are_out_of_use():
+    space, topics = Space(9), [{f"w{n}x{m}": 1.0 for m in range(300)} for n in range(100)]
+    space.rows(topics)
+    assert not space.cluttered
+    for turn in "abc":
+        space.forget_unused()
+        space.rows([{turn + term: 1.0 for term in topic} for topic in topics])
+    assert space.cluttered
+
+
+def member(terms, spoken=(), tokens=10.0):
+    local = LocalTopic(terms, [], 1.0, 5, 1.0, False, [], tokens)
+    return Appearance(0, 5.0, tokens, local, dict.fromkeys(spoken, 2))
+
+
+def test_a_centroid_fades_by_use_and_weighs_a_member_by_its_squared_cosine():
+    old = Centroid({"gone": 80.0, "said_it": 40.0, "again": 10.0})
+    new = member({"fresh": 0.8, "again": 0.6}, ["said"]), member({"gone2": 1.0})
+    terms = extended(old, new, Space(9), Method()).terms
+    assert list(terms) == ["gone", "said_it", "again", "gone2", "fresh"]
+    assert list(terms.values()) == pytest.approx([48, 38, 9.5 + 0.3, 0.5, 0.4])
+    twin = extended(Centroid({"a": 3.0, "b": 4.0}), [member({"b": 1.0})], Space(9), Method())
+    assert twin.terms == pytest.approx({"b": 0.95 * 4 + 10 * 0.8**2, "a": 0.6 * 3})
+
+
+def test_a_sum_keeps_its_heaviest_terms_and_the_earlier_of_equals():
+    parts = [Centroid({"a": 3.0, "b": 1.0}), Centroid({"c": 5.0, "d": 3.0, "b": 1.0})]
+    assert list(joined(parts, Space(9), Method(local_terms=1)).terms.items()) == [
+        ("c", 5),
+        ("a", 3),
+    ]
 
 
 @pytest.mark.parametrize("spread", [True, False])
