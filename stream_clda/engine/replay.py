@@ -62,6 +62,7 @@ def replay(
                 store.saved_settings.put((), settings)
                 store.simulated.put((), bool(original.simulated.get()))
                 store.unusable.delete(())
+        store.archive.inherit_tombstones(original.archive)
         run_embedded(store, [source], replace(options, ordered=True), watch)
         with store.transaction():
             store.positions.delete(source.key)

@@ -1,7 +1,7 @@
 """Posts and their indexes: the one place where text is stored."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from operator import attrgetter
 
 from xxhash import xxh3_64_digest
@@ -13,6 +13,7 @@ from topics_schema.models import SegmentId
 from topics_schema.posts import Post, Removal
 
 CHUNK_SIZE = 256
+_TOMBSTONES_PER_WRITE = 10_000
 
 
 def canonical(posts: list[Post]) -> list[Post]:
@@ -38,6 +39,7 @@ def digest_of(keys: Iterable[bytes], start: str = "0") -> str:
 
 class Archive:
     def __init__(self, database: Database) -> None:
+        self._transaction = database.transaction
         self._chunks: Table[list[Post]] = Table(database, b"P", list[Post])
         self._by_key: Table[Chunk] = Table(database, b"K", Chunk)
         self._by_author: Table[Chunk] = Table(database, b"A", Chunk)
@@ -95,7 +97,17 @@ class Archive:
     def bury(self, removal: Removal) -> None:
         """Keep a tombstone, which outlasts any resend."""
         key = _id_stone(removal.id) if removal.id is not None else _author_stone(removal.author)
-        self._tombstones.put(key, max(removal.below, self._tombstones.get(key) or 0))
+        self._bury(key, removal.below)
+
+    def inherit_tombstones(self, original: "Archive") -> None:
+        tombstones = original._tombstones.items()
+        while part := list(islice(tombstones, _TOMBSTONES_PER_WRITE)):
+            with self._transaction():
+                for key, below in part:
+                    self._bury(key, below)
+
+    def _bury(self, key: bytes, below: int) -> None:
+        self._tombstones.put(key, max(below, self._tombstones.get(key) or 0))
         self._has_tombstones.put((), True)
 
     def buried(self, posts: Sequence[Post]) -> list[bool]:

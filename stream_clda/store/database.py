@@ -93,11 +93,16 @@ class Database:
         return list(map(self._staged.get, keys, self._db.get(keys)))
 
     def scan(self, low: bytes, high: bytes, *, backwards: bool = False) -> Iterator[bytes]:
-        """The values of the keys in [low, high)."""
+        return map(itemgetter(1), self.items(low, high, backwards=backwards))
+
+    def items(
+        self, low: bytes, high: bytes, *, backwards: bool = False
+    ) -> Iterator[tuple[bytes, bytes]]:
+        """The keys in [low, high), with their values."""
         bounds = rocksdict.ReadOptions()
         bounds.set_iterate_upper_bound(high)  # rocksdict does not apply a lower bound
         items = self._db.items(backwards, None if backwards else low, read_opt=bounds)
-        return map(itemgetter(1), takewhile(lambda item: low <= item[0] < high, items))
+        return takewhile(lambda item: low <= item[0] < high, items)
 
     def stage(self, changes: dict[bytes, bytes] | dict[bytes, None]) -> None:
         """None deletes a key."""

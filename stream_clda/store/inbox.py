@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 
 from stream_clda.errors import UserError
 from stream_clda.store.files import write_whole
@@ -54,10 +54,18 @@ class Inbox:
             except FileNotFoundError:  # withdrawn meanwhile
                 continue
             try:
-                reply = Reply(execute(json.decode(request, type=Command)))
+                reply = Reply(execute(_decoded(request)))
             except UserError as refusal:
                 reply = Reply(str(refusal), refused=True)
             self._publish(f"{path.stem}.reply", reply)
 
     def _publish(self, name: str, record: Struct) -> None:
         write_whole(self._folder / name, json.encode(record))
+
+
+def _decoded(request: bytes) -> Command:
+    try:
+        command: Command = json.decode(request, type=Command)
+    except DecodeError as error:
+        raise UserError(f"The writer cannot read that command: {error}.") from None
+    return command

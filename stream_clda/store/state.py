@@ -1,5 +1,6 @@
 """One state folder, and all of its tables."""
 
+import shutil
 from pathlib import Path
 from typing import Self
 
@@ -79,6 +80,8 @@ class Store:
     def clear(self) -> None:
         for cursor in self.folder.glob("webhook-*"):  # event ids start again
             cursor.unlink()
+        for replay in self.folder.glob("replays/[0-9]*/"):  # they describe the old posts
+            shutil.rmtree(replay)
         self.database.clear()
         self._check_format()
         with self.transaction():

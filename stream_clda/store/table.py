@@ -73,6 +73,11 @@ class Table(Generic[Record]):
         values = self._database.scan(*self._range(low, high), backwards=backwards)
         return map(self._decode, values)
 
+    def items(self) -> Iterator[tuple[bytes, Record]]:
+        """All of the committed records, with their encoded keys."""
+        items = self._database.items(*self._range((), _PAST_EVERY_KEY))
+        return ((key.removeprefix(self._prefix), self._decode(value)) for key, value in items)
+
     def under(self, prefix: Key) -> Iterator[Record]:
         """The committed records whose keys start with `prefix`."""
         return self.scan(prefix, encode_key(prefix) + _PAST_EVERY_KEY)

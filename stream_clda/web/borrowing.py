@@ -48,6 +48,9 @@ class _BorrowedArchive(Archive):
     def find(self, keys: Sequence[bytes]) -> list[Post | None]:
         return self._lent.find(keys)
 
+    def inherit_tombstones(self, original: Archive) -> None:
+        """Only the lender's posts ever come here."""
+
     def _remaining(self, keys: list[bytes]) -> list[Post]:
         return [post for post in self.find(keys) if post]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from stream_clda.errors import UserError
-from tests.support import cli, cli_json, exports, model, posts_on, posts_over, table
+from tests.support import cli, cli_json, exports, model, posts_on, posts_over, status, table
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,16 @@ def test_a_range_replays_with_other_settings(tmp_path, state):
     cli("replay", "--state", state, "--into", tmp_path / "part", *span, *settings)
     segments = [(row["group"], row["posts"]) for row in table(tmp_path / "part", "segments")]
     assert segments == [("bakery", "60"), ("garden", "60"), ("railway", "60")]
+
+
+@pytest.mark.parametrize("notice", [{"id": "gone"}, {"author": "ann"}])
+def test_a_deleted_post_stays_deleted_in_a_replay(tmp_path, notice):
+    post = {"id": "gone", "time": "2021-03-01T10:00:00Z", "text": "bread oven", "author": "ann"}
+    old = model(tmp_path / "old", [*posts_on(0), post])
+    model(old, [{"op": "delete"} | notice])
+    cli("replay", "--state", old, "--into", tmp_path / "new")
+    counts = status(model(tmp_path / "new", [post]))
+    assert (counts["modelled"], counts["deleted"]) == (120, 1)
 
 
 def test_a_replay_never_writes_into_a_model(tmp_path, state):

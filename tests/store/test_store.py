@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stream_clda.errors import UserError
+from stream_clda.store.inbox import Inbox
 from stream_clda.store.state import FORMAT_VERSION, Store
 from stream_clda.store.table import Table, encode_key
 from stream_clda.store.word_index import Postings
+from topics_schema.commands import Hide
 from topics_schema.models import SegmentId
 
 KEYS = st.tuples(st.integers(-(2**62), 2**62), st.text(max_size=3), st.integers(0, 9))
@@ -86,3 +88,19 @@ def test_the_word_index_finds_each_word_of_every_page_and_no_other(tmp_path):
         with store.transaction():
             store.word_index.put(segment, Postings([], bytes(4), b""))
         assert not list(Table(store.database, b"v", object).scan())
+
+
+def test_a_malformed_command_is_refused_and_the_next_is_answered(tmp_path):
+    inbox = Inbox(tmp_path)
+    wrong, right = inbox.post(Hide("seven", True)), inbox.post(Hide(7, True))
+    inbox.answer(lambda command: f"hid {command.topic}")
+    assert inbox.reply(right) == "hid 7"
+    with pytest.raises(UserError, match="cannot read that command"):
+        inbox.reply(wrong)
+
+
+def test_clearing_a_state_removes_its_replays(tmp_path):
+    (tmp_path / "replays" / "1" / "db").mkdir(parents=True)
+    with Store(tmp_path, writable=True) as store:
+        store.clear()
+    assert not list((tmp_path / "replays").iterdir())
