@@ -15,7 +15,8 @@ from stream_clda.cli.terminal import harmless
 from stream_clda.engine.intake import Intake
 from stream_clda.engine.routing import EARLIEST_TIME
 from stream_clda.engine.settings import Requested
-from stream_clda.engine.startup import Opener, Survey, read_options_for, settings_for, stream_window
+from stream_clda.engine.startup import Opener, read_options_for, settings_for
+from stream_clda.engine.survey import Survey, stream_window
 from stream_clda.engine.windows import Windows
 from stream_clda.errors import UserError
 from stream_clda.sources.source import ReadOptions, Source

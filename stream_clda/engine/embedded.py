@@ -10,12 +10,12 @@ from threading import Event
 
 from msgspec import structs
 
-from stream_clda.engine import provisional
 from stream_clda.engine.excerpts import expire_excerpts
 from stream_clda.engine.fitting import Fitting
 from stream_clda.engine.intake import Intake
 from stream_clda.engine.outcome import review
 from stream_clda.engine.processes import FitProcesses
+from stream_clda.engine.provisional import Estimates
 from stream_clda.engine.watermark import DEFAULT_LATENESS, OrderedWatermark, Watermark
 from stream_clda.engine.windows import NO_WINDOW
 from stream_clda.engine.writer import Writer
@@ -30,7 +30,6 @@ logger = logging.getLogger(__name__)
 
 _TICK = 0.1  # seconds
 _HEARTBEAT = 1.0
-_PROVISIONAL_REST = 10  # times as long as the last estimate took
 _MANY_SEGMENTS = 1000
 _FEW_POSTS = 10  # in the average segment
 
@@ -91,7 +90,8 @@ class _Loop:
         self._watermark = (
             OrderedWatermark() if options.ordered else Watermark(options.lateness, now())
         )
-        self._last_beat = self._next_estimate = self._next_look = time.monotonic()
+        self._estimates = Estimates(writer.store)
+        self._last_beat = self._next_look = time.monotonic()
         self._received = self._segmenter.counts.received
 
     def steps(self) -> Iterator[Counts]:
@@ -146,10 +146,8 @@ class _Loop:
             self._beat(moment)
             if not self._intake.reading_finite:
                 self._expire()
-        if moment >= self._next_estimate and self._intake.open and not self._intake.reading_finite:
-            provisional.refresh(self._store, self._segmenter.unfitted.values())
-            spent = time.monotonic() - moment
-            self._next_estimate = moment + max(_HEARTBEAT, min(_PROVISIONAL_REST * spent, 10))
+        if self._intake.open and not self._intake.reading_finite:
+            self._estimates.refresh(self._segmenter.unfitted.values())
 
     def _beat(self, moment: float) -> None:
         received = self._segmenter.counts.received

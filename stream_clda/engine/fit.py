@@ -1,11 +1,13 @@
 """Fits one segment. The result is a pure function of its set of posts and the settings."""
 
+import logging
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from stream_clda.lda.fit import LdaFit, fit_lda
+from stream_clda.lda.fit import LdaFit, fit_lda, is_compiled
 from stream_clda.store.archive import canonical, digest_of, post_keys
 from stream_clda.store.state import Store
 from stream_clda.store.word_index import Postings
@@ -21,6 +23,8 @@ from topics_schema.models import NO_LOCAL_TOPIC, Assignments, LocalModel, LocalT
 from topics_schema.posts import Post
 from topics_schema.settings import ModelSettings
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -32,6 +36,12 @@ class Fitted:
         """Stage what the merger's decision does not hold."""
         store.assignments.put(self.model.segment, self.assignments)
         store.word_index.put(self.model.segment, self.postings)
+
+
+@cache  # once in a process
+def announce_compiling() -> None:
+    if not is_compiled():
+        logger.info("Compiling the sampler. This takes a few seconds, on a first run only.")
 
 
 def fit_segment(

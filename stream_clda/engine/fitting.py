@@ -1,6 +1,5 @@
 """Decides what to fit and when, and hands the results over in the merger's order."""
 
-import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -8,12 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from threading import Event
 
-from stream_clda.engine.fit import Fitted
-from stream_clda.lda.fit import is_compiled
+from stream_clda.engine.fit import Fitted, announce_compiling
 from stream_clda.store.records import Segment
 from topics_schema.posts import NO_TIME
-
-logger = logging.getLogger(__name__)
 
 _REST = 3  # after a refit, others wait this many times as long as it took
 _AHEAD = 4  # windows for each thread, fitted before the merger takes them
@@ -41,7 +37,6 @@ class Fitting:
         self._refit: _Job = []
         self._refit_started = self._next_refit = 0.0
         self._last_refitted = NO_TIME
-        self._announced = False
 
     @property
     def busy(self) -> bool:
@@ -54,10 +49,8 @@ class Fitting:
         windows = [list(part) for _, part in groupby(due(), key=lambda segment: segment.id.start)]
         if self._refit:
             windows = [window for window in windows if window[0].id.start != self._last_refitted]
-        if windows and not self._announced:
-            self._announced = True
-            if not is_compiled():
-                logger.info("Compiling the sampler. This takes a few seconds, on a first run only.")
+        if windows:
+            announce_compiling()
         new = [w for w in windows if not ration_refits or any(not s.fitted_digest for s in w)]
         self._planned.extend(new)
         self._backlog = sum(map(len, new))

@@ -25,6 +25,11 @@ def removals_for(archive: Archive, ids: list[str]) -> tuple[list[Removal], list[
     return removals, sorted({chunk.segment for chunk in chunks})
 
 
+def forgotten(removals: list[Removal]) -> str:
+    """What to tell the user."""
+    return f"Forgot {len(removals)} post{'s' * (len(removals) != 1)}."
+
+
 def purge(store: Store, segments: Iterable[SegmentId]) -> None:
     """Rewrite the files that still hold these segments' removed text."""
     for segment in segments:

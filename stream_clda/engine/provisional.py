@@ -1,5 +1,6 @@
 """The open window's shares, before it is fitted."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable
 from math import ceil
@@ -10,6 +11,23 @@ from stream_clda.topics.mixer import Mixer
 from topics_schema.posts import NO_TIME, Post
 
 _SAMPLE = 3000  # posts
+_REST = 10  # times as long as the last estimate took
+_SHORTEST_REST, _LONGEST_REST = 1.0, 10.0  # seconds
+
+
+class Estimates:
+    """Keeps the stored estimate fresh, in a small part of the caller's time."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._next = 0.0
+
+    def refresh(self, unfitted: Iterable[Segment]) -> None:
+        if (started := time.monotonic()) < self._next:
+            return
+        _save(self._store, estimate(self._store, unfitted))
+        rest = _REST * (time.monotonic() - started)
+        self._next = started + max(_SHORTEST_REST, min(rest, _LONGEST_REST))
 
 
 def estimate(store: Store, unfitted: Iterable[Segment]) -> Provisional | None:
@@ -32,8 +50,7 @@ def estimate(store: Store, unfitted: Iterable[Segment]) -> Provisional | None:
     return Provisional(start, segments[0].id.end, size, {t: round(s, 6) for t, s in shares if s})
 
 
-def refresh(store: Store, unfitted: Iterable[Segment]) -> None:
-    provisional = estimate(store, unfitted)
+def _save(store: Store, provisional: Provisional | None) -> None:
     if provisional != store.provisional.get():
         with store.transaction():
             if provisional:

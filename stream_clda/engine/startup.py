@@ -1,27 +1,21 @@
 """Settles a state's settings, and opens its inputs accordingly."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from tempfile import TemporaryFile
-from typing import IO
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from msgspec import msgpack, structs
+from msgspec import structs
 
 from stream_clda.engine.settings import Requested, confirm, resolve
-from stream_clda.engine.windows import NO_WINDOW, suitable_window
+from stream_clda.engine.survey import stream_window, survey_ahead
+from stream_clda.engine.windows import NO_WINDOW
 from stream_clda.errors import UserError
 from stream_clda.sources.finite import FiniteSource
 from stream_clda.sources.source import ReadOptions, Source
 from stream_clda.store.state import Store
-from topics_schema.posts import Batch
 from topics_schema.settings import ModelSettings
 
 logger = logging.getLogger(__name__)
-
-_BUSY_FEED_WINDOW = "5m"
-_TIMES_PER_BATCH = 500
 
 Opener = Callable[[ReadOptions], Sequence[Source]]
 
@@ -37,7 +31,7 @@ def prepare(
     files = [source for source in sources if isinstance(source, FiniteSource) and source.rereadable]
     automatic = not fixed and "window" not in requested
     if automatic and not stream_window(sources):
-        window, sources = _survey(store, sources)
+        window, sources = survey_ahead(sources, store.folder)
     else:
         window = stream_window(sources) or settings.window
         for file in files:
@@ -94,59 +88,3 @@ def read_options_for(settings: ModelSettings, read: ReadOptions) -> ReadOptions:
         group_field=settings.segment_by,
         time_required=settings.window != NO_WINDOW,
     )
-
-
-@dataclass(frozen=True)
-class _Spooled:
-    """A finite source that was read already, into a nameless file."""
-
-    name: str
-    key: str
-    file: IO[bytes]
-    offsets: list[int]
-    closes_file: bool
-    live: bool = False
-
-    def batches(self, position: str | None = None) -> Iterator[Batch]:
-        for start, end in pairwise(self.offsets):
-            self.file.seek(start)
-            yield msgpack.decode(self.file.read(end - start), type=Batch)
-        if self.closes_file:
-            self.file.close()
-
-
-class Survey:
-    """Finds a window size that suits a finite input."""
-
-    def __init__(self) -> None:
-        self._times: list[int] = []
-        self._volume = 0
-
-    def add(self, batch: Batch) -> None:
-        step = len(batch.posts) // _TIMES_PER_BATCH + 1
-        self._times += [post.time for post in batch.posts[::step]]
-        self._volume += sum(len(post.text.encode()) for post in batch.posts)
-
-    @property
-    def window(self) -> str:
-        return suitable_window(self._times, self._volume)
-
-
-def stream_window(sources: Sequence[Source]) -> str | None:
-    """The fixed size for live sources, if there are any."""
-    if any(source.key.startswith("bluesky") and source.live for source in sources):
-        return _BUSY_FEED_WINDOW
-    return ModelSettings().window if any(source.live for source in sources) else None
-
-
-def _survey(store: Store, sources: Sequence[Source]) -> tuple[str, Sequence[Source]]:
-    file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the last source closes it
-    survey = Survey()
-    spooled = []
-    for source in sources:
-        offsets = [file.tell()]
-        for batch in source.batches():
-            survey.add(batch)
-            offsets.append(offsets[-1] + file.write(msgpack.encode(batch)))
-        spooled.append(_Spooled(source.name, source.key, file, offsets, source is sources[-1]))
-    return survey.window, spooled

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from stream_clda.engine.fit import Fitted, fit_segment
-from stream_clda.engine.forget import purge, removals_for
+from stream_clda.engine.forget import forgotten, purge, removals_for
 from stream_clda.engine.merger import Merger
 from stream_clda.engine.segmenter import Segmenter
 from stream_clda.sources.source import Source
@@ -87,7 +87,7 @@ class Writer:
             if segment.needs_fit and segment.fitted_digest is not None:
                 self.merge([self.fit(segment)])
         purge(self.store, segment_ids)
-        return f"Forgot {len(removals)} post{'s' * (len(removals) != 1)}."
+        return forgotten(removals)
 
 
 def outcome(command: Command, decision: Decision) -> str:

@@ -1,12 +1,11 @@
 """A cluster as a backend: reads come from a local mirror, and commands go through Kafka."""
 
 import asyncio
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from stream_clda.engine.forget import removals_for
+from stream_clda.engine.forget import forgotten, removals_for
 from stream_clda.errors import UserError
 from stream_clda.kafka.cluster import find, folder_of
 from stream_clda.kafka.connection import Connection, SetbackError
@@ -24,7 +23,6 @@ from topics_schema.messages import Cluster, Forgotten, Marks, Request
 
 _POLL = 0.3  # seconds
 _PATIENCE = 60
-_PROVISIONAL_REST = 10  # times as long as the last estimate took
 
 
 class ClusterBackend:
@@ -86,14 +84,12 @@ class ClusterBackend:
                 raise SetbackError(str(error)) from error
 
     async def _keep_up(self, logs: Logs, mirror: Mirror) -> None:
-        from stream_clda.engine import provisional
+        from stream_clda.engine.provisional import Estimates
 
-        next_estimate = 0.0
+        estimates = Estimates(mirror.store)
         while not self._closed.is_set():
             await mirror.read_to(logs, await log_ends(logs, self._cluster))
-            if (started := time.monotonic()) >= next_estimate:
-                provisional.refresh(mirror.store, mirror.segmenter.unfitted.values())
-                next_estimate = started + 1 + _PROVISIONAL_REST * (time.monotonic() - started)
+            estimates.refresh(mirror.segmenter.unfitted.values())
             await asyncio.sleep(_POLL)
 
     async def _forget(self, logs: Logs, ids: list[str]) -> str:
@@ -103,7 +99,7 @@ class ClusterBackend:
         for number in range(self._cluster.partitions):
             await logs.append(SEGMENTS, Forgotten(removals, segments), number)
         await self._catch_up(logs)
-        return f"Forgot {len(removals)} post{'s' * (len(removals) != 1)}."
+        return forgotten(removals)
 
     async def _request(self, logs: Logs, command: TopicCommand) -> str:
         offset = await logs.append_once(LOCAL_TOPICS, Request(command))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+from stream_clda.engine.fit import announce_compiling
 from stream_clda.kafka import metrics, publishing
 from stream_clda.kafka.cluster import input_ends
 from stream_clda.kafka.holding import Holding
@@ -101,6 +102,7 @@ class Fits:
 
     def _start(self, holding: Holding, segment: Segment, *, rationed: bool) -> None:
         """Segments are fitted side by side, or with threads inside one when there is no backlog."""
+        announce_compiling()
         share = 0 if rationed else self._fitters.threads // (1 + len(self._queue) + len(self._jobs))
         work = segment, holding.store.archive.posts(segment.id), self._cluster.settings, share or 1
         result = asyncio.wrap_future(self._fitters.pool.submit(publishing.fit, *work))

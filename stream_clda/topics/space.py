@@ -13,7 +13,6 @@ from topics_schema.models import Terms
 _MOST_FRESH = 1024  # vectors made, after which the unused ones are dropped in any case
 _SPARE_TERMS = 20_000
 
-
 _Known = dict[int, tuple[Vector, object]]  # by the id of its terms, which it holds for that reason
 
 

@@ -158,3 +158,10 @@ def test_the_demo_never_mixes_with_real_posts(tmp_path):
     assert status(model(state, posts_on(0)))["received"] == 120
     cli("demo", "--no-serve", "--state", state)
     assert status(state)["received"] == 120
+
+
+def test_only_a_first_run_says_that_it_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "code"))
+    path = write_posts(tmp_path / "posts.jsonl", posts_over(2))
+    for state, notices in (("first", 1), ("second", 0)):
+        assert process("run", path, "--state", tmp_path / state).stderr.count("Compil") == notices

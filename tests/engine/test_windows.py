@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stream_clda.engine.settings import confirm, resolve
-from stream_clda.engine.startup import Survey
+from stream_clda.engine.survey import Survey
 from stream_clda.engine.watermark import Watermark
 from stream_clda.engine.windows import Windows, suitable_window
 from stream_clda.errors import UserError

@@ -138,3 +138,10 @@ def test_retention_trims_the_log_and_a_new_worker_still_knows_everything(rig):
         assert [segment.sealed for segment in segments] == [True] * 8 + [False] * 4
         assert sum(len(store.archive.posts(segment.id)) for segment in segments) == 400
         assert sum(model.posts for model in store.log.models.scan()) == 1200
+
+
+def test_a_workers_first_run_says_that_it_compiles(rig, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(rig.folder / "code"))
+    rig.ask(lambda logs: create_topics(logs, [POSTS], 1))
+    rig.send(hours([0, 1], 50), partitions=[0])
+    assert rig.drain("state", *SETTINGS).output.count("Compiling the sampler") == 1
