@@ -40,14 +40,11 @@ def _by_lesser_words(topics: csr_matrix) -> csr_matrix:
 
 def _agglomerate(likeness: Floats, wanted: int) -> Ints:
     """Ward's method: join the two groups whose union spreads least, until `wanted` are left."""
-    costs = likeness.diagonal()[:, None] + likeness.diagonal() - 2 * likeness
-    np.fill_diagonal(costs, np.inf)
-    sizes, clusters = np.ones(len(costs)), np.arange(len(costs))
-    for _ in range(len(costs) - wanted):
-        kept, gone = divmod(int(costs.argmin()), len(costs))
-        joined = (sizes + sizes[kept]) * costs[kept] + (sizes + sizes[gone]) * costs[gone]
-        sizes[kept] += sizes[gone]
-        costs[kept] = costs[:, kept] = (joined - sizes * costs[kept, gone]) / (sizes + sizes[kept])
-        costs[gone] = costs[:, gone] = np.inf
-        clusters[clusters == gone] = kept
-    return clusters
+    if wanted == 1:
+        return np.zeros(len(likeness), np.intp)
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    squares = likeness.diagonal()[:, None] + likeness.diagonal() - 2 * likeness
+    joins = linkage(np.sqrt(np.maximum(squares[np.triu_indices(len(squares), 1)], 0)), "ward")
+    turns = np.arange(len(joins), dtype=np.float64)  # a cut by height cannot part equal joins
+    return np.asarray(fcluster(joins, len(joins) - wanted, "monocrit", monocrit=turns), np.intp)

@@ -92,3 +92,10 @@ def test_twenty_themes_follow_shared_words_and_keep_their_numbers():
     for anew in (False, True):
         rows = Space(9).rows([{"new": 5, "family4": 1}, *families(20)])
         assert themes.group(rows, [themes.NO_THEME, *first], anew=anew) == [first[12], *first]
+
+
+@pytest.mark.parametrize(("topics", "expected"), [(1, 1), (2, 1), (3, 2), (9, 5), (300, 20)])
+@pytest.mark.parametrize("alike", [False, True])
+def test_topics_that_are_equally_far_apart_still_fill_the_themes(topics, expected, alike):
+    rows = Space(9).rows([{"same" if alike else f"own{n}": 1} for n in range(topics)])
+    assert len(set(themes.group(rows, [themes.NO_THEME] * topics, anew=True))) == expected
