@@ -1,5 +1,6 @@
 """The CLDA paper's experiments against dynamic topic models, and the LDA paper's check."""
 
+import os
 from pathlib import Path
 from statistics import fmean
 
@@ -60,9 +61,12 @@ def compare(shared: Path, split: data.Split, iterations: tuple[int, ...]) -> Non
 
 
 def race_lda_seq(shared: Path, split: data.Split, count: int) -> None:
+    if not (python := os.environ.get("GENSIM_PYTHON")):
+        print("\nLdaSeqModel is left out: set GENSIM_PYTHON to a Python that has gensim.")
+        return
     results = {
         f"CLDA, L={count}, as published": models.clda(split, count, count, **_AS_PUBLISHED),
-        "LdaSeqModel": models.lda_seq(split, count),
+        "LdaSeqModel": models.lda_seq(split, count, python),
     }
     _print_scores(shared, split, results)
 

@@ -1,7 +1,9 @@
 """The contenders of the paper's experiments, each on one thread and timed in CPU seconds."""
 
-import warnings
+import json
+import subprocess
 from dataclasses import dataclass, replace
+from pathlib import Path
 from time import process_time
 
 import numpy as np
@@ -85,23 +87,21 @@ def dtm(
     return results
 
 
-def lda_seq(split: Split, count: int) -> Result:
-    """gensim's LdaSeqModel, with its defaults."""
-    from gensim.models import LdaSeqModel
-
-    corpus = [
-        list(zip(words.tolist(), repeats.tolist(), strict=True))
-        for counts in split.training
-        for words, repeats in _documents(counts)
-    ]
-    sizes = [counts.shape[0] for counts in split.training]
-    started = process_time()
-    with warnings.catch_warnings(action="ignore"):  # it divides by its first bound, which is zero
-        model = LdaSeqModel(
-            corpus, sizes, dict(enumerate(split.vocabulary)), num_topics=count, random_state=0
-        )
-    topics = np.exp([chain.e_log_prob for chain in model.topic_chains]).transpose(2, 0, 1)
-    return _over_time(process_time() - started, topics)
+def lda_seq(split: Split, count: int, python: str) -> Result:
+    """gensim's LdaSeqModel, run by an interpreter that has gensim."""
+    task = {
+        "corpus": [
+            list(zip(words.tolist(), repeats.tolist(), strict=True))
+            for counts in split.training
+            for words, repeats in _documents(counts)
+        ],
+        "sizes": [counts.shape[0] for counts in split.training],
+        "vocabulary": list(split.vocabulary),
+        "topics": count,
+    }
+    command = [python, "-I", Path(__file__).with_name("lda_seq.py")]
+    seconds, logs = json.loads(subprocess.check_output(command, input=json.dumps(task), text=True))
+    return _over_time(seconds, np.exp(logs).transpose(2, 0, 1))
 
 
 def _over_time(seconds: float, topics: np.ndarray) -> Result:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from datetime import datetime
 from functools import partial
 from itertools import cycle, islice
@@ -192,12 +193,6 @@ def _write_workbook(path: Path, posts: Iterable[Post]) -> None:
             sheet.write_row(row, 0, [post["id"], post["time"], post["text"]])
 
 
-def _open_zstd(*arguments: Any, **options: Any) -> Any:
-    import zstandard
-
-    return zstandard.open(*arguments, **options)
-
-
 def _spelled(post: Post, pattern: str) -> str:
     return datetime.fromisoformat(post["time"]).strftime(pattern)
 
@@ -244,7 +239,7 @@ STDIN = "Standard input"
 FORMATS: dict[str, tuple[str, Writer]] = {
     "JSON Lines": ("jsonl", _write_lines(dict)),
     "JSON Lines, gzip": ("gz", _write_lines(dict, partial(gzip.open, compresslevel=3))),
-    "JSON Lines, zstd": ("zst", _write_lines(dict, _open_zstd)),
+    "JSON Lines, zstd": ("zst", _write_lines(dict, zstd.open)),
     "JSON Lines, no ids": ("jsonl", _write_lines(lambda p: {k: p[k] for k in ("time", "text")})),
     STDIN: ("jsonl", _write_lines(dict)),
     "JSON array": ("json", _write_frame("write_json")),

@@ -102,7 +102,7 @@ def hourly_windows(corpus: Path) -> Iterator[bytes]:
 
 
 @contextmanager
-def serving(*arguments: str | Path) -> Iterator[tuple["subprocess.Popen[bytes]", str]]:
+def serving(*arguments: str | Path) -> Iterator[tuple[subprocess.Popen[bytes], str]]:
     command = [*CLI, *arguments, "--port", "0"]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, 0, stdin=pipe, stdout=subprocess.DEVNULL, stderr=pipe) as writer:
@@ -117,7 +117,7 @@ def serving(*arguments: str | Path) -> Iterator[tuple["subprocess.Popen[bytes]",
 
 
 @contextmanager
-def feeding(writer: "subprocess.Popen[bytes]", windows: Iterator[bytes]) -> Iterator[None]:
+def feeding(writer: subprocess.Popen[bytes], windows: Iterator[bytes]) -> Iterator[None]:
     """Send new windows as fast as the writer takes them."""
     done = Event()
 

@@ -13,7 +13,7 @@ _WORDS = 15
 _text = partial(escape, quote=False)
 
 
-def shares(timeline: Timeline) -> "Figure":
+def shares(timeline: Timeline) -> Figure:
     from plotly.graph_objects import Figure
 
     figure = Figure(_curves(timeline))
@@ -22,7 +22,7 @@ def shares(timeline: Timeline) -> "Figure":
     )
 
 
-def topic(detail: TopicDetail) -> "Figure":
+def topic(detail: TopicDetail) -> Figure:
     from plotly.subplots import make_subplots
 
     words = list(detail.weights)[:_WORDS][::-1]

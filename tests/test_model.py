@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import stream_clda
 from stream_clda import CLDA, UserError
 from stream_clda.query import mixture_table
 from tests.support import SUBJECTS, exports, model, posts_on, posts_over, write_posts
@@ -272,3 +274,10 @@ def test_importing_the_package_loads_no_heavy_library():
     code = "import json, stream_clda, sys; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     assert "stream_clda" in loaded and not {"numpy", "polars"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["CLDA", "LDA"])
+def test_editors_can_read_each_public_signature(name):
+    public = getattr(stream_clda, name)
+    for method_name, method in inspect.getmembers(public, inspect.isfunction):
+        assert "self" in inspect.signature(method).parameters, method_name

@@ -59,7 +59,7 @@ class Operations:
     ] = None
     log_format: Annotated[Literal["text", "json"], Option(help="json: an object a line.")] = "text"
 
-    def for_worker(self, runtime: RuntimeOptions, state: Path, host: str) -> "WorkerOptions":
+    def for_worker(self, runtime: RuntimeOptions, state: Path, host: str) -> WorkerOptions:
         from stream_clda.kafka.options import WorkerOptions
         from stream_clda.times import MINUTE, SECOND, parse_duration
 

@@ -76,6 +76,6 @@ def recluster(
     _send(location, Recluster(everything))
 
 
-def _send(location: Location, command: "Command") -> None:
+def _send(location: Location, command: Command) -> None:
     with location.backend() as backend:
         print(harmless(backend.send(command)))

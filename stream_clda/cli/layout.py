@@ -36,8 +36,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if sys.stdout.isatty():
         _narrow(widths, shutil.get_terminal_size().columns)
     for row in cells:
-        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
-            print_line(_GAP.join(map(_padded, parts, widths, header)).rstrip())
+        for parts in zip_longest(*map(_wrapped, row, widths, strict=True), fillvalue=""):
+            print_line(_GAP.join(map(_padded, parts, widths, header, strict=True)).rstrip())
 
 
 def _narrow(widths: list[int], room: int) -> None:

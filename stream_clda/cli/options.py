@@ -49,7 +49,7 @@ class Location:
     prefix: Prefix = DEFAULT_PREFIX
 
     @contextmanager
-    def backend(self, *, follow: bool = False) -> Iterator["Backend"]:
+    def backend(self, *, follow: bool = False) -> Iterator[Backend]:
         """With `follow`, the folder keeps up with a cluster for as long as it is open."""
         backend: Backend
         if self.broker:
@@ -64,7 +64,7 @@ class Location:
             yield backend
 
     @contextmanager
-    def store(self) -> Iterator["Store"]:
+    def store(self) -> Iterator[Store]:
         """The state as it is now, for reading."""
         from stream_clda.store.state import Store
 
@@ -117,7 +117,7 @@ class FieldOptions:
     language: Annotated[str | None, _text("CODES", "Keep only these languages: en,es.")] = None
     keyword: Annotated[str | None, _text("WORDS", "Keep only posts with one of these.")] = None
 
-    def read_options(self) -> "ReadOptions":
+    def read_options(self) -> ReadOptions:
         from stream_clda.sources.source import ReadOptions
 
         return ReadOptions(
@@ -154,7 +154,7 @@ class RuntimeOptions:
 
             check_url(self.webhook)
 
-    def run_options(self) -> "RunOptions":
+    def run_options(self) -> RunOptions:
         from stream_clda.engine.embedded import RunOptions
         from stream_clda.times import parse_duration
 

@@ -153,7 +153,7 @@ def export(
 
 
 @contextmanager
-def _view(location: Location, at: str | None = None) -> Iterator["View"]:
+def _view(location: Location, at: str | None = None) -> Iterator[View]:
     from stream_clda.query.view import View
     from stream_clda.times import parse_time
 
@@ -161,7 +161,7 @@ def _view(location: Location, at: str | None = None) -> Iterator["View"]:
         yield View(store, None if at is None else parse_time(at, store.settings.timezone))
 
 
-def _posts_of(inputs: list[str], fields: FieldOptions) -> Iterator[list["Post"]]:
+def _posts_of(inputs: list[str], fields: FieldOptions) -> Iterator[list[Post]]:
     from stream_clda.query.inference import posts_to_infer, timeless
     from stream_clda.sources.inputs import open_inputs
 

@@ -120,8 +120,8 @@ def replay(
 
 
 def _model(
-    store: "Store",
-    sources: Sequence["Source"],
+    store: Store,
+    sources: Sequence[Source],
     runtime: RuntimeOptions,
     address: Address | None,
     *,
@@ -154,7 +154,7 @@ def _model(
                 time.sleep(60)
 
 
-def _conclude(store: "Store", progress: ProgressLine) -> None:
+def _conclude(store: Store, progress: ProgressLine) -> None:
     from stream_clda.cli.printing import print_overview
     from stream_clda.query.view import View
 
@@ -164,7 +164,7 @@ def _conclude(store: "Store", progress: ProgressLine) -> None:
 
 
 @contextmanager
-def _demo_store(folder: Path) -> Iterator["Store"]:
+def _demo_store(folder: Path) -> Iterator[Store]:
     """An empty state. Simulated posts never mix with real ones."""
     from tempfile import TemporaryDirectory
 

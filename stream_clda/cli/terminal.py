@@ -44,7 +44,7 @@ class ProgressLine:
         self._due = self._started + (_REDRAW if self._on_terminal else _LOG_LINE[0])
         self._shown = ""
 
-    def __call__(self, counts: "Counts") -> None:
+    def __call__(self, counts: Counts) -> None:
         moment = time.monotonic()
         if moment < self._due or (line := describe(counts)) == self._shown:
             return
@@ -56,11 +56,11 @@ class ProgressLine:
             self._due = moment + min(max((moment - self._started) / 4, _LOG_LINE[0]), _LOG_LINE[1])
             say(line)
 
-    def finish(self, counts: "Counts") -> None:
+    def finish(self, counts: Counts) -> None:
         say(f"{describe(counts)} ({time.monotonic() - self._started:.1f} s)")
 
 
-def describe(counts: "Counts") -> str:
+def describe(counts: Counts) -> str:
     names = counts.__struct_fields__[1:]
     parts = [f"{count:,} {name}" for name in names if (count := getattr(counts, name))]
     return f"{counts.received:,} received" + (": " + ", ".join(parts) if parts else "")

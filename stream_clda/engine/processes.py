@@ -58,7 +58,7 @@ class FitProcesses:
         try:
             child.send(request)
             fitted: Fitted | None = child.receive(Fitted)
-        except (OSError, DecodeError):
+        except OSError, DecodeError:
             child.stop()  # its next line might answer this request
             return None
         finally:

@@ -106,7 +106,7 @@ class Producing:
 
 
 async def _read(
-    sources: Sequence[Source], positions: "_Positions"
+    sources: Sequence[Source], positions: _Positions
 ) -> AsyncIterator[tuple[Source, Batch]]:
     wake = Event()
     with closing(Intake(sources, {s.key: positions.of(s) for s in sources}, wake)) as intake:

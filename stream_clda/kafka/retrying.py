@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 from aiokafka.errors import CommitFailedError
 
@@ -13,7 +12,6 @@ from stream_clda.kafka.logs import Logs, open_logs
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
 _FIRST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 8.0
@@ -43,7 +41,7 @@ async def persist(
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
-def once(connection: Connection, task: Callable[[Logs], Awaitable[Result]]) -> Result:
+def once[Result](connection: Connection, task: Callable[[Logs], Awaitable[Result]]) -> Result:
     """Run a task to its end. Trouble with Kafka is the user's to fix."""
 
     async def run() -> Result:

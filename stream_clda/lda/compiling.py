@@ -5,15 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the code on disk.
 
     A kernel works on the arrays that it is given. It cannot allocate, so it counts no references.
@@ -24,7 +23,7 @@ def kernel(function: _Function) -> _Function:
         # numba would watch only the kernel's own file, and not those of its subroutines.
         folder = Path(function.__code__.co_filename).parent
         dispatcher._cache._cache_file._source_stamp = _digest(folder)
-    return cast(_Function, dispatcher)
+    return cast(Function, dispatcher)
 
 
 @cache
@@ -32,9 +31,9 @@ def _digest(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).digest()
 
 
-def subroutine(function: _Function) -> _Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile as a part of the kernels that call it."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def has_code(function: Any) -> bool:

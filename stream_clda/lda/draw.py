@@ -105,7 +105,9 @@ def _descend(weights: list[Value], fraction: Value) -> tuple[Value, Value]:
         passed = left <= rest
         lane, rest = lane + lane + passed.cast("zext", INT), rest - passed.choose(left, 0)
         levels = [
-            list(map(passed.choose, level[len(level) // 2 :], level[: len(level) // 2]))
+            list(
+                map(passed.choose, level[len(level) // 2 :], level[: len(level) // 2], strict=True)
+            )
             for level in levels
         ]
     return lane, rest

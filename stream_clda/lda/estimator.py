@@ -148,7 +148,7 @@ class LDA:
     def _seed(self) -> int:
         try:
             return int(np.random.default_rng(self.random_state).integers(2**63))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"random_state is {self.random_state!r}. Give {_WHOLE} from 0 up, or None."
             ) from None
@@ -182,7 +182,7 @@ def _as_counts(matrix: Any) -> sparse.csr_matrix:
     fix = "Give a (documents, words) matrix of counts, as CountVectorizer makes."
     try:
         matrix = matrix if sparse.issparse(matrix) else np.asarray(matrix, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The input is not a matrix of numbers. {fix}") from None
     if matrix.ndim != 2:
         raise InputError(f"The input has {matrix.ndim} dimensions, not 2. {fix}")

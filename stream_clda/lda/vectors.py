@@ -31,56 +31,56 @@ class Value:
     builder: Any
     raw: Any
 
-    def like(self, other: Self | float) -> "Value":
+    def like(self, other: Self | float) -> Value:
         """`other` as an operand for this value: a number is repeated in every lane."""
         if not isinstance(other, Value):
             return Value(self.builder, ir.Constant(self.raw.type, other))
         return other.splat() if self._is_vector and not other._is_vector else other
 
-    def splat(self) -> "Value":
+    def splat(self) -> Value:
         """A vector with this number in every lane."""
         empty = ir.Constant(ir.VectorType(self.raw.type, LANES), None)
         first = self._emit("insert_element", empty, self.raw, INT(0))
         return first.shuffle(first, [0] * LANES)
 
-    def shuffle(self, other: "Value", lanes: Sequence[int]) -> "Value":
+    def shuffle(self, other: Value, lanes: Sequence[int]) -> Value:
         """The given lanes of this vector followed by `other`."""
         mask = ir.Constant(ir.VectorType(INT, LANES), list(lanes))
         return self._emit("shuffle_vector", self.raw, other.raw, mask)
 
-    def cast(self, instruction: str, element: Any) -> "Value":
+    def cast(self, instruction: str, element: Any) -> Value:
         """Convert by an LLVM instruction such as `zext` or `bitcast`."""
         target = ir.VectorType(element, LANES) if self._is_vector else element
         return self._emit(instruction, self.raw, target)
 
-    def choose(self, if_true: "Value", if_false: Self | float) -> "Value":
+    def choose(self, if_true: Value, if_false: Self | float) -> Value:
         """Select by this condition, without a branch."""
         chosen = self._emit("select", self.raw, if_true.raw, if_true.like(if_false).raw)
         chosen.raw.set_metadata("unpredictable", self.builder.module.add_metadata([]))
         return chosen
 
-    def __add__(self, other: Self | float) -> "Value":
+    def __add__(self, other: Self | float) -> Value:
         return self._binary("fadd" if self._is_float else "add", other)
 
-    def __sub__(self, other: Self | float) -> "Value":
+    def __sub__(self, other: Self | float) -> Value:
         return self._binary("fsub" if self._is_float else "sub", other)
 
-    def __mul__(self, other: Self | float) -> "Value":
+    def __mul__(self, other: Self | float) -> Value:
         return self._binary("fmul" if self._is_float else "mul", other)
 
-    def __truediv__(self, other: Self | float) -> "Value":
+    def __truediv__(self, other: Self | float) -> Value:
         return self._binary("fdiv", other)
 
-    def __and__(self, other: Self | int) -> "Value":
+    def __and__(self, other: Self | int) -> Value:
         return self._binary("and_", other)
 
-    def __xor__(self, other: Self | int) -> "Value":
+    def __xor__(self, other: Self | int) -> Value:
         return self._binary("xor", other)
 
-    def __rshift__(self, other: int) -> "Value":
+    def __rshift__(self, other: int) -> Value:
         return self._binary("lshr", other)
 
-    def __le__(self, other: Self | float) -> "Value":
+    def __le__(self, other: Self | float) -> Value:
         compare = "fcmp_ordered" if self._is_float else "icmp_unsigned"
         return self._emit(compare, "<=", self.raw, self.like(other).raw)
 
@@ -92,10 +92,10 @@ class Value:
     def _is_float(self) -> bool:
         return bool(getattr(self.raw.type, "element", self.raw.type) == FLOAT)
 
-    def _binary(self, instruction: str, other: Self | float) -> "Value":
+    def _binary(self, instruction: str, other: Self | float) -> Value:
         return self._emit(instruction, self.raw, self.like(other).raw)
 
-    def _emit(self, instruction: str, *operands: Any) -> "Value":
+    def _emit(self, instruction: str, *operands: Any) -> Value:
         return Value(self.builder, getattr(self.builder, instruction)(*operands))
 
 
@@ -106,7 +106,7 @@ class Pointer:
     builder: Any
     raw: Any
 
-    def __add__(self, offset: Value | int) -> "Pointer":
+    def __add__(self, offset: Value | int) -> Pointer:
         index = offset.cast("zext", INDEX).raw if isinstance(offset, Value) else INDEX(offset)
         return Pointer(self.builder, self.builder.gep(self.raw, [index]))
 
@@ -206,12 +206,12 @@ def generated(write: Callable[..., Value | None]) -> Callable[..., Any]:
         def wrap(kind: Any, raw: Any) -> Any:
             if isinstance(kind, types.BaseNamedTuple):
                 fields = cgutils.unpack_tuple(builder, raw)
-                return kind.instance_class(*map(wrap, kind.types, fields))
+                return kind.instance_class(*map(wrap, kind.types, fields, strict=True))
             if isinstance(kind, types.Array):
                 return Pointer(builder, context.make_array(kind)(context, builder, raw).data)
             return Value(builder, raw)
 
-        result = write(*map(wrap, call.args, arguments))
+        result = write(*map(wrap, call.args, arguments, strict=True))
         return context.get_dummy_value() if result is None else result.raw
 
     def declare(_context: Any, *kinds: Any) -> Any:

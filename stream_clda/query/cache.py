@@ -3,19 +3,17 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from stream_clda.store.state import Store
-
-Value = TypeVar("Value")
 
 _CAPACITY = 24
 _lock = Lock()
 _by_store: WeakKeyDictionary[Store, OrderedDict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def remembered(store: Store, key: Hashable, compute: Callable[[], Value]) -> Value:
+def remembered[Value](store: Store, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Threads share the values, so none may be changed. None may hold a post's text either."""
     key = store.generation.get(), key  # a cleared state counts its decisions from 1 again
     with _lock:

@@ -69,7 +69,7 @@ def blocks(view: View, posts: Sequence[Post]) -> Iterator[Sequence[Post]]:
             first, cells = end, 0
 
 
-def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], "NDArray[np.float32]"]:
+def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], NDArray[np.float32]]:
     """The visible topics, dormant ones too, and the posts' weights in them: (posts, topics).
 
     A row falls short of 1 by what hidden topics take, and is zeros if no word is known.
@@ -78,7 +78,7 @@ def topic_weights(view: View, posts: Sequence[Post]) -> tuple[list[int], "NDArra
     return mixer.topic_ids, mixer.weights(posts)
 
 
-def _mixer(view: View) -> "Mixer":
+def _mixer(view: View) -> Mixer:
     """Hidden topics take part, or their texts would be forced on other topics."""
     from stream_clda.topics.mixer import Mixer
 

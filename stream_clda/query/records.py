@@ -6,17 +6,14 @@ posts that the topic leads.
 """
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from topics_schema.decisions import EventKind, TopicState
 from topics_schema.settings import ModelSettings
 
-Item = TypeVar("Item")
 
-
-class Page(Struct, Generic[Item], frozen=True):
+class Page[Item](Struct, frozen=True):
     """Part of a list. For posts, `total` counts repeats too."""
 
     items: list[Item]
@@ -24,7 +21,7 @@ class Page(Struct, Generic[Item], frozen=True):
     next_offset: int | None
 
 
-def page_of(items: Sequence[Item], offset: int, limit: int | None) -> Page[Item]:
+def page_of[Item](items: Sequence[Item], offset: int, limit: int | None) -> Page[Item]:
     end = len(items) if limit is None else offset + limit
     return Page(list(items[offset:end]), len(items), end if end < len(items) else None)
 

@@ -1,7 +1,7 @@
 """The tables of exports and of the Python class, as data frames in a fixed order."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from struct import iter_unpack
 from typing import Any, NamedTuple
 
@@ -100,8 +100,7 @@ def _leading_topics(view: View, segment: SegmentId, keys: list[bytes]) -> Column
 
 def _by_column(rows: Callable[[View], Iterator[Row]]) -> Callable[[View], Iterator[Columns]]:
     def parts(view: View) -> Iterator[Columns]:
-        remaining = rows(view)
-        while part := list(islice(remaining, _FRAME_ROWS)):
+        for part in batched(rows(view), _FRAME_ROWS, strict=False):
             yield tuple(zip(*part, strict=True))
 
     return parts

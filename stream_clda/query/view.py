@@ -7,7 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from stream_clda.errors import UserError
-from stream_clda.query.cache import Value, remembered
+from stream_clda.query.cache import remembered
 from stream_clda.store.state import Store
 from stream_clda.times import FOREVER, parse_time, to_iso
 from stream_clda.topics.edits import Overlay
@@ -37,10 +37,10 @@ class View:
         self._topics: dict[int, GlobalTopic | None] = {}
         self._resolved: dict[int | None, int | None] = {None: None}
 
-    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         return remembered(self.store, (self._version, key), compute)
 
-    def advanced(self, key: str, advance: Callable[[Value | None], Value]) -> Value:
+    def advanced[Value](self, key: str, advance: Callable[[Value | None], Value]) -> Value:
         """As `cached`, for what is cheaper to work out from its value at another decision."""
 
         def compute() -> Value:

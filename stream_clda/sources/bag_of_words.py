@@ -72,7 +72,7 @@ def _blocks(path: str | Path) -> Iterator[Iterator[bytes]]:
 def _numbers(text: bytes) -> Numbers | None:
     try:
         values = np.array(text.split(), dtype=np.int32)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return values if (values >= 0).all() else None
 

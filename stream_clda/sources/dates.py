@@ -76,7 +76,7 @@ class TimeReader:
             return to_micros(moment)
         except RecordError:
             raise
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise RecordError(f"its time {str(value)[:_LONGEST]!r} cannot be read") from None
 
     def _from_number(self, number: float) -> int:

@@ -68,7 +68,7 @@ class Decoder:
         self._add_all(records, batch, place, fallback_id)
         try:
             msgpack.encode(batch)
-        except (OverflowError, UnicodeEncodeError):
+        except OverflowError, UnicodeEncodeError:
             batch = convert(storable(to_builtins(batch), depth=-4), Batch)
         if unnamed := [post for post in batch.posts if not post.id]:
             self._content_ids.assign(unnamed)
@@ -183,7 +183,7 @@ class Decoder:
         return Rejection(self._name, place, str(error), error.excerpt[:_EXCERPT] or _excerpt(raw))
 
     @cached_property
-    def _content_ids(self) -> "ContentIds":
+    def _content_ids(self) -> ContentIds:
         from stream_clda.sources.content_ids import ContentIds
 
         return ContentIds()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, ValidationError, convert, field, json, to_builtins
 
@@ -13,17 +13,13 @@ from topics_schema.posts import EVERY_VERSION, NO_TIME, Batch, Post, Rejection, 
 TAG = "$exact"
 _MOST_IGNORED = 10**9
 
-_Value = TypeVar("_Value")
 
-
-class _PostMessage(
-    Struct, Generic[_Value], omit_defaults=True, forbid_unknown_fields=True, gc=False
-):
+class _PostMessage[Value](Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     kind: Literal["post"] = field(name=TAG)
     id: str
     text: str
     time: Annotated[datetime, Meta(tz=True)] | None = None
-    fields: dict[str, _Value] | None = None
+    fields: dict[str, Value] | None = None
     lang: str | None = None
     author: str | None = None
     url: str | None = None
@@ -66,7 +62,7 @@ def read_exact_posts(values: Sequence[Any], span: range) -> list[Post] | None:
         if max(map(len, values)) > MAX_RECORD_BYTES:
             return None
         posts = list(map(_post, map(_decode_flat_post, values)))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     times = [post.time for post in posts]
     return posts if min(times) in span and max(times) in span else None

@@ -41,5 +41,5 @@ def _open_feed(service: str, address: str, options: ReadOptions) -> Source:
 def _check_encoding(encoding: str) -> None:
     try:
         "a".encode(encoding, "replace")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise UserError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None

@@ -83,7 +83,17 @@ class PlainShape:
         for key in self._used:
             for record in records:
                 del record[key]
-        return list(map(Post, ids, times, texts, records if records[0] else repeat(None), *extras))
+        return list(
+            map(
+                Post,
+                ids,
+                times,
+                texts,
+                records if records[0] else repeat(None),
+                *extras,
+                strict=False,
+            )
+        )
 
     def _time_value(self, record: Record) -> Any:
         """The time as it is written, with its separate parts joined on."""

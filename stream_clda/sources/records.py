@@ -45,7 +45,7 @@ class Chunk:
     def place(self, index: int) -> str:
         return f"{self.unit} {self.numbers[index]}"
 
-    def split(self, count: int) -> tuple["Chunk", "Chunk"]:
+    def split(self, count: int) -> tuple[Chunk, Chunk]:
         return (
             Chunk(self.records[:count], self.numbers[:count], self.unit),
             Chunk(self.records[count:], self.numbers[count:], self.unit),

@@ -56,8 +56,8 @@ def _texts(subject: Subject, posts: int, random: Random) -> list[str]:
         random.choices(phrases, [(rank + 1) ** -skew for rank in range(len(phrases))], k=2 * posts)
         for phrases, skew in zip(subject.parts, _SKEWS, strict=True)
     ]
-    sentences = list(map(str.format, forms, *parts))
-    return list(map("{} {}".format, sentences[::2], sentences[1::2]))
+    sentences = list(map(str.format, forms, *parts, strict=True))
+    return list(map("{} {}".format, sentences[::2], sentences[1::2], strict=True))
 
 
 @dataclass(frozen=True)

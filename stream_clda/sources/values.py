@@ -49,7 +49,7 @@ def parse_many(records: Sequence[Any]) -> Sequence[Any]:
         for value, raw in zip(values, records, strict=True):
             if len(raw) > 2 * MAX_DEPTH:
                 check_depth(value, raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return records
     return values
 

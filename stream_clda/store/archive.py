@@ -1,7 +1,7 @@
 """Posts and their indexes: the one place where text is stored."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+from itertools import batched, chain
 from operator import attrgetter
 
 from xxhash import xxh3_64_digest
@@ -99,9 +99,8 @@ class Archive:
         key = _id_stone(removal.id) if removal.id is not None else _author_stone(removal.author)
         self._bury(key, removal.below)
 
-    def inherit_tombstones(self, original: "Archive") -> None:
-        tombstones = original._tombstones.items()
-        while part := list(islice(tombstones, _TOMBSTONES_PER_WRITE)):
+    def inherit_tombstones(self, original: Archive) -> None:
+        for part in batched(original._tombstones.items(), _TOMBSTONES_PER_WRITE, strict=False):
             with self._transaction():
                 for key, below in part:
                     self._bury(key, below)

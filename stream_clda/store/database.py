@@ -90,7 +90,7 @@ class Database:
         return value
 
     def get_many(self, keys: list[bytes]) -> list[bytes | None]:
-        return list(map(self._staged.get, keys, self._db.get(keys)))
+        return list(map(self._staged.get, keys, self._db.get(keys), strict=True))
 
     def scan(self, low: bytes, high: bytes, *, backwards: bool = False) -> Iterator[bytes]:
         return map(itemgetter(1), self.items(low, high, backwards=backwards))

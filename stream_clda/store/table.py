@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from msgspec import msgpack
 
@@ -11,7 +11,6 @@ from topics_schema.models import SegmentId
 
 KeyPart = int | str | bytes | SegmentId
 Key = KeyPart | tuple[KeyPart, ...]
-Record = TypeVar("Record")
 
 _PAST_EVERY_KEY = b"\xff" * 32
 
@@ -34,7 +33,7 @@ def _segment_key(segment: SegmentId) -> bytes:
     return encode_key((segment.start, segment.group, segment.shard))
 
 
-class Table(Generic[Record]):
+class Table[Record]:
     """The records under one prefix. A writer remembers the last `remember` that it used."""
 
     def __init__(self, database: Database, prefix: bytes, kind: Any, remember: int = 0) -> None:

@@ -24,7 +24,7 @@ class Tokens:
     offsets: Offsets
     joined: Flags  # whether a token directly follows the one before it
 
-    def counts(self) -> "sparse.csr_matrix[np.int32]":
+    def counts(self) -> sparse.csr_matrix[np.int32]:
         """Posts x vocabulary."""
         shape = len(self.offsets) - 1, len(self.vocabulary)
         ones = np.ones(len(self.words), np.int32)

@@ -67,7 +67,7 @@ class Space:
         firsts = self.lexicon.firsts(words.numbers)
         totals = np.bincount(firsts, words.weights)[firsts[: starts[first]]].tolist()
         names = self.lexicon.names[words.numbers[: starts[first]]].tolist()
-        parts = map(slice, starts[:first].tolist(), starts[1:].tolist())
+        parts = map(slice, starts[:first].tolist(), starts[1:].tolist(), strict=False)
         return [dict(zip(names[part], totals[part], strict=True)) for part in parts]
 
     def word_total(self, terms: Terms) -> float:

@@ -34,13 +34,13 @@ class Talk:
     tables: list[dict[str, int]]  # from `common_words`
 
     @classmethod
-    def pooled(cls, parts: Sequence["Talk"]) -> "Talk":
+    def pooled(cls, parts: Sequence[Talk]) -> Talk:
         return cls(sum(part.posts for part in parts), [t for part in parts for t in part.tables])
 
     def uses(self, word: str) -> int:
         return sum([table.get(word) or _rare(table) for table in self.tables])
 
-    def commoner(self, words: Iterable[str], other: "Talk", factor: float = _FACTOR) -> int:
+    def commoner(self, words: Iterable[str], other: Talk, factor: float = _FACTOR) -> int:
         """How many of the words are clearly commoner here than in the other."""
         scale = self.posts / other.posts
         return sum(_rose(self.uses(word), other.uses(word), scale, factor) for word in words)

@@ -41,7 +41,7 @@ def serve(backend: Backend, host: str, port: int) -> None:
         run_app(create_app(backend, token=token), listener)
 
 
-def run_app(app: "FastAPI", listener: socket) -> None:
+def run_app(app: FastAPI, listener: socket) -> None:
     import uvicorn
 
     config = uvicorn.Config(

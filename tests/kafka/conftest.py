@@ -21,7 +21,7 @@ def lacking():
 def start_broker(tmp_path_factory, lacking):
     def start(*settings):
         if not shutil.which("java"):
-            lacking("Kafka needs Java 17 and Maven, or a broker in STREAM_CLDA_TEST_BROKER")
+            lacking("Kafka needs Java 25 and Maven, or a broker in STREAM_CLDA_TEST_BROKER")
         try:
             return closing(Broker(tmp_path_factory.mktemp("broker"), *settings))
         except OSError as error:

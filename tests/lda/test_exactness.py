@@ -58,7 +58,7 @@ def test_a_draw_has_its_exact_probabilities(n_topics, n_tokens, bundle, monkeypa
     own_docs = docs[np.arange(n_tokens) // bundle]
     weights = (words + beta) * (own_docs + alpha) / (totals + n_tokens * beta)
     assert (observed.sum(axis=1) == draws).all()
-    assert min(map(agreement, observed, weights)) > 1e-3 / n_tokens
+    assert min(map(agreement, observed, weights, strict=True)) > 1e-3 / n_tokens
 
 
 def log_joint(word_topic, doc_topic, alpha, beta):

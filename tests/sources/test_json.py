@@ -1,15 +1,13 @@
-import bz2
 import gzip
 import json
 import logging
-import lzma
 import subprocess
 import sys
 import time
+from compression import bz2, lzma, zstd
 from itertools import islice
 
 import pytest
-import zstandard
 from msgspec import msgpack
 
 from stream_clda.errors import UserError
@@ -35,8 +33,7 @@ def post(**fields):
 
 
 def long_window_zstd(data):
-    parameters = zstandard.ZstdCompressionParameters(window_log=31)
-    stream = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    stream = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     return stream.compress(data) + stream.flush()
 
 
@@ -50,7 +47,7 @@ FORMS = {
     "gzip": gzip.compress(LINES.encode()),
     "bzip2": bz2.compress(LINES.encode()),
     "xz": lzma.compress(LINES.encode()),
-    "zstd in two frames": b"".join(map(zstandard.compress, LINES.encode().splitlines(True))),
+    "zstd in two frames": b"".join(map(zstd.compress, LINES.encode().splitlines(True))),
     "zstd with a long window": long_window_zstd(LINES.encode()),
     "array": json.dumps(POSTS),
     "indented array": json.dumps(POSTS, indent=2),
@@ -100,7 +97,7 @@ def test_a_long_array_that_is_cut_off_keeps_every_whole_element(saved, indent):
     assert len(batch.rejected) == 1
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, zstd.compress])
 def test_a_cut_off_archive_keeps_its_start_and_says_so(saved, compress):
     packed = compress(lines(*(post(id=str(n**3)) for n in range(20_000))).encode())
     batch = read(saved(packed[: len(packed) // 2]))

@@ -2,10 +2,10 @@ import gzip
 import json
 import tracemalloc
 import zipfile
+from compression import zstd
 
 import pytest
 import xlsxwriter
-import zstandard
 
 from stream_clda.errors import UserError
 from tests.sources.reading import lines, problems, read
@@ -64,7 +64,7 @@ def test_nesting_past_the_limit_is_rejected(saved, form):
     assert ["200 levels" in problem for problem in problems(batch)] == [True, True]
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, zstd.compress])
 @pytest.mark.parametrize("start", [b'{"text": "', b'[{"text": "', b"time,text\n2020-03-01,"])
 def test_a_gigabyte_on_one_line_is_refused_in_bounded_memory(saved, compress, start):
     path = saved(compress(start + b"a b " * 300_000) + compress(b"a" * MB) * 1024, "posts")

@@ -1,57 +1,27 @@
 """From a file's bytes to blocks of UTF-8, whatever its compression and encoding."""
 
-import bz2
 import codecs
 import io
 import json
-import lzma
 import re
 from collections.abc import Iterator
+from compression import bz2, lzma, zstd
 from itertools import chain
 from typing import Any
 
 from isal import igzip
 from isal.igzip_lib import IsalError
-from zstandard import ZstdDecompressor, ZstdError
 
 from stream_clda.sources.records import RecordError, TableError
 
 BLOCK_BYTES = 2**20
 _STEP = 2**16  # a cut-off archive loses at most this much of what precedes the cut
-_DAMAGE: tuple[Any, ...] = (EOFError, OSError, ZstdError, IsalError, lzma.LZMAError)
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, zstd.ZstdError, IsalError, lzma.LZMAError)
+_LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit's dumps
 _NON_ASCII = bytes(range(128, 256))
 _SIGNS = bytes(range(128, 160))  # Windows' quotes and dashes, which tell no language
 _EVIDENCE = 5  # accents, below which statistics are no better than the commonest encoding
 _FOREIGN_WORD = re.compile(rb"[\xa1-\xff]{3}|(?:[\x81-\x8f][\x40-\xfc]){2}")
-
-
-class _Zstd(io.RawIOBase):
-    """Reads frames with a long window, as Reddit's dumps have, and notices a cut-off one."""
-
-    def __init__(self, file: io.BufferedReader) -> None:
-        self._file = file
-        self._decompressor = ZstdDecompressor(max_window_size=2**31)
-        self._frame: Any = None
-        self._ready = io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while not (count := self._ready.readinto(buffer)):
-            ended = self._frame is None or self._frame.eof
-            # A small step bounds the output, which can be 30,000 times its input.
-            data = (self._frame.unused_data if self._frame and ended else b"") or self._file.read(
-                1024
-            )
-            if not data and ended:
-                return 0
-            if not data:
-                raise EOFError("the last frame is incomplete")
-            if ended:
-                self._frame = self._decompressor.decompressobj()
-            self._ready = io.BytesIO(self._frame.decompress(data))
-        return count
 
 
 def text_blocks(file: io.BufferedReader, encoding: str | None) -> Iterator[bytes]:
@@ -65,7 +35,7 @@ def _decompressed(file: io.BufferedReader) -> Any:
     if magic.startswith(b"\x1f\x8b"):
         return igzip.open(file)  # type: ignore[no-untyped-call]
     if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
-        return io.BufferedReader(_Zstd(file))
+        return zstd.open(file, options=_LONG_WINDOW)
     if magic.startswith(b"BZh") and magic[4:10] == b"1AY&SY":
         return bz2.open(file)
     return lzma.open(file) if magic.startswith(b"\xfd7zXZ") else file

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import APIRouter, Response
 from msgspec import Struct, json
-
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _REFERENCE = "#/components/schemas/{name}"
 _REFUSALS = {
@@ -37,7 +35,9 @@ class Routes:
         self.router = APIRouter(prefix="/api", tags=[tag])
         self.schemas: dict[str, Any] = {}
 
-    def route(self, method: str, path: str) -> Callable[[Endpoint], Endpoint]:
+    def route[Endpoint: Callable[..., Any]](
+        self, method: str, path: str
+    ) -> Callable[[Endpoint], Endpoint]:
         def add(endpoint: Endpoint) -> Endpoint:
             @wraps(endpoint)
             def encoding(**arguments: Any) -> Response:
