@@ -41,7 +41,7 @@ _REPLICAS = 3  # or as many as there are brokers
 
 @dataclass(frozen=True)
 class Wishes:
-    """What a worker's user asked for. The first worker's wishes become the cluster's."""
+    """What a worker's or a producer's user asked for. The first wishes become the cluster's."""
 
     settings: Requested = field(default_factory=dict)
     partitions: int | None = None

@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from stream_clda.engine.intake import Intake
 from stream_clda.engine.settings import Requested, confirm, resolve
 from stream_clda.engine.startup import Opener, read_options_for
+from stream_clda.engine.windows import NO_WINDOW
 from stream_clda.errors import UserError
 from stream_clda.kafka.cluster import Wishes, create_topics, find, join
 from stream_clda.kafka.connection import Connection
@@ -91,6 +92,8 @@ class Producing:
         for source in sources:
             if isinstance(source, FiniteSource) and source.rereadable:
                 source.rehearse()  # a second try with other options would double what was sent
+        if not cluster and _shapes_the_model(feed.settings):
+            await join(logs, Wishes(feed.settings, feed.partitions))
         await create_topics(logs, [POSTS], feed.partitions or DEFAULT_PARTITIONS)
         return sources
 
@@ -103,6 +106,12 @@ class Producing:
                 await asyncio.wait_for(sender.send(source, batch), _PATIENCE)
                 positions.save(source, batch)
                 self.tally.add(batch)
+
+
+def _shapes_the_model(settings: Requested) -> bool:
+    """Whether any setting does more than decide how a file is read."""
+    timed = resolve(settings).window != NO_WINDOW
+    return bool(settings.keys() - {"timezone", "segment_by", *(() if timed else ("window",))})
 
 
 async def _read(

@@ -11,10 +11,12 @@ from msgspec import structs
 
 from benchmarks.harness import CLI
 from benchmarks.rig import until, write_posts
-from stream_clda.kafka.cluster import create_topics
+from stream_clda.kafka.cluster import Wishes, create_topics, join
 from stream_clda.sources import simulated_story
 from stream_clda.sources.simulated import START, window_posts
 from stream_clda.times import HOUR
+from tests.support import posts_over
+from tests.support import write_posts as write_plain_posts
 from topics_schema.kafka_topics import ASSIGNMENTS, EVENTS, GLOBAL_TOPICS, POSTS, SEGMENTS
 from topics_schema.posts import Post
 
@@ -145,3 +147,19 @@ def test_a_workers_first_run_says_that_it_compiles(rig, monkeypatch):
     rig.ask(lambda logs: create_topics(logs, [POSTS], 1))
     rig.send(hours([0, 1], 50), partitions=[0])
     assert rig.drain("state", *SETTINGS).output.count("Compiling the sampler") == 1
+
+
+def test_settings_given_to_an_early_produce_become_the_clusters(rig):
+    posts = write_plain_posts(rig.folder / "posts.jsonl", posts_over(2))
+    assert rig.cli("produce", posts, "--window", "1d", "--seed", 7).returncode == 0
+    rig.drain("worker")
+    with rig.store() as store:
+        assert (store.settings.window, store.settings.seed) == ("1d", 7)
+        assert len(list(store.log.models.scan())) == 2
+
+
+def test_settings_for_reading_a_file_leave_the_rest_to_the_first_worker(rig):
+    posts = write_plain_posts(rig.folder / "posts.jsonl", posts_over(2))
+    assert rig.cli("produce", posts, "--timezone", "Asia/Tokyo").returncode == 0
+    cluster = rig.ask(lambda logs: join(logs, Wishes({"timezone": "Asia/Tokyo", "window": "1d"})))
+    assert cluster.settings.window == "1d"
