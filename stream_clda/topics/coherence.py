@@ -6,7 +6,7 @@ import numpy as np
 
 from stream_clda.lda.compiling import kernel
 from stream_clda.topics.corpus import Corpus
-from stream_clda.topics.terms import Floats, Indices, Ints
+from stream_clda.topics.terms import Floats, Indices, Ints, heaviest_columns
 
 _WORDS = 10
 _FEWEST_MEETINGS, _MEETING_SHARE = 2.5, 0.1  # the second is of the rarer word's documents
@@ -23,7 +23,7 @@ def coherences_of(topic_word: Floats, corpus: Corpus) -> Floats:
     size = min(_WORDS, topic_word.shape[1])
     if size < 2:
         return np.ones(len(topic_word))
-    tops = np.argpartition(-topic_word, size - 1, axis=1)[:, :size]
+    tops = heaviest_columns(topic_word, size)
     words, columns = np.unique(tops), np.full(topic_word.shape[1], -1)
     columns[words] = np.arange(len(words))
     joint, counts = np.zeros((len(words), len(words))), corpus.counts

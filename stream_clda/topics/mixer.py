@@ -9,7 +9,7 @@ from scipy.sparse import diags as diagonal
 
 from stream_clda.lda.infer import fold_in
 from stream_clda.text.tokens import tokenise
-from stream_clda.topics.terms import is_phrase, stack
+from stream_clda.topics.terms import heaviest_columns, is_phrase, stack
 from topics_schema.decisions import Centroid
 from topics_schema.posts import Post
 
@@ -65,8 +65,7 @@ class Mixer:
         return csr_matrix(arrays, shape=(len(posts), len(self._rows)))
 
     def _candidates(self, counts: csr_matrix) -> NDArray[np.intp]:
-        scores = (counts @ self._claims).toarray()
-        return np.argpartition(-scores, min(_CANDIDATES, scores.shape[1]) - 1)[:, :_CANDIDATES]
+        return heaviest_columns((counts @ self._claims).toarray(), _CANDIDATES)
 
     def _fold(self, counts: csr_matrix, candidates: NDArray[np.intp]) -> NDArray[np.float32]:
         """Each use of a word counts as a word of its own, with its text's candidates' claims."""

@@ -58,6 +58,15 @@ def nearest(points: csr_matrix, centres: csr_matrix) -> tuple[Ints, Floats]:
     return np.concatenate(places), np.concatenate(closeness)
 
 
+def heaviest_columns(weights: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """For each row, and the first of any that tie. argpartition's choice varies by processor."""
+    count = min(count, weights.shape[1])
+    least = -np.partition(-weights, count - 1)[:, count - 1, None]
+    chosen, tied = weights > least, weights == least
+    chosen |= tied & (tied.cumsum(axis=1, dtype=np.int32) <= count - chosen.sum(axis=1)[:, None])
+    return np.nonzero(chosen)[1].reshape(-1, count)
+
+
 def heaviest_terms(terms: NDArray[np.object_], weights: Floats, keep: int) -> list[Terms]:
     """For each row of `weights`, (topics, terms)."""
     topics, columns = np.nonzero(weights > 1e-12)

@@ -1,5 +1,6 @@
 """Shown words, labels, word counts, edits and mixtures."""
 
+import numpy as np
 import pytest
 
 from stream_clda.errors import UserError
@@ -7,6 +8,7 @@ from stream_clda.topics.edits import Overlay, edited
 from stream_clda.topics.labels import label_for, shown_words
 from stream_clda.topics.mixer import Mixer
 from stream_clda.topics.talk import Talk
+from stream_clda.topics.terms import heaviest_columns
 from topics_schema.commands import Hide, Merge, Rename, Undo
 from topics_schema.decisions import Centroid
 from topics_schema.posts import Post
@@ -53,3 +55,10 @@ def test_a_mixture_follows_known_words_and_is_zero_without_any():
     posts = [Post("", 0, text) for text in ("train ticket train bread", "unheard")]
     weights = Mixer(centroids, [4, 9], ()).weights(posts)
     assert weights.ravel() == pytest.approx([0.75, 0.25, 0, 0], abs=0.02)
+
+
+@pytest.mark.parametrize("count", [1, 10, 500])
+def test_tied_weights_go_to_the_first_columns_on_any_processor(count):
+    weights = np.random.default_rng(0).integers(0, 40, (20, 300)).astype(np.float32)
+    expected = np.sort(np.argsort(-weights, kind="stable")[:, :count])
+    assert heaviest_columns(weights, count).tolist() == expected.tolist()
