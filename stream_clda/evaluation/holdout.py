@@ -73,7 +73,8 @@ def _columns(training: Corpus, vocabulary: list[str]) -> Ints:
 def _in_columns(counts: csr_matrix, columns: Ints) -> csr_matrix:
     """Column -1 finds an appended one of zeros."""
     shape = counts.shape[0], counts.shape[1] + 1
-    return csr_matrix((counts.data, counts.indices, counts.indptr), shape)[:, columns]
+    widened = csr_matrix((counts.data, counts.indices, counts.indptr), shape)
+    return csr_matrix(widened[:, columns])
 
 
 def _rare_share(kept: Tokens, training: Corpus) -> float:
