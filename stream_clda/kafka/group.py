@@ -15,6 +15,7 @@ Fetched = dict[TopicPartition, list[Any]]
 
 _ROUND_RECORDS = 20_000
 _WAIT_MS = 200
+_LONGEST_ROUND_MS = 300_000  # that a rebalance waits for, while the member still sends heartbeats
 
 
 class Role(Protocol):
@@ -96,7 +97,8 @@ async def open_group(
         group_id=name,
         client_id=seat.name,
         session_timeout_ms=session_ms,
-        request_timeout_ms=session_ms + 5000,  # joining can take a whole session
+        rebalance_timeout_ms=_LONGEST_ROUND_MS,
+        request_timeout_ms=session_ms + 5000,  # a join that takes longer is asked for again
         heartbeat_interval_ms=500,
         metadata_max_age_ms=30_000,
     ) as consumer:

@@ -94,6 +94,7 @@ class _Routing:
             await self._resume(part, *claims.get(part, (0, "")), taken(latest, source_name(part)))
             for part in sorted(partitions)
         ]
+        await self._warn_of_expired()
         self._throttle()
         log.info("Routing %s", ", ".join(map(source_name, sorted(partitions))) or "nothing")
 
@@ -105,11 +106,16 @@ class _Routing:
         if end > first:
             records = [r async for fetch in self._logs.records(part, first, end) for r in fetch]
             await self._send([(source, self._decode(source, records, clock))])
-        start = (await self._consumer.beginning_offsets([part]))[part]
-        if 0 < end < start:
-            log.warning("%d messages of %s expired unread.", start - end, source_name(part))
         self._consumer.seek(part, end)
         return source
+
+    async def _warn_of_expired(self) -> None:
+        """In one request, as each waits behind the consumer's fetch."""
+        marks = {source.part: source.mark for source in self._sources if source.mark}
+        starts = await self._consumer.beginning_offsets(list(marks)) if marks else {}
+        for part, start in starts.items():
+            if (lost := start - marks[part]) > 0:
+                log.warning("%d messages of %s expired unread.", lost, source_name(part))
 
     async def work(self, fetched: Fetched) -> None:
         started, clock = time.monotonic(), now()

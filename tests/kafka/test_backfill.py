@@ -163,3 +163,12 @@ def test_settings_for_reading_a_file_leave_the_rest_to_the_first_worker(rig):
     assert rig.cli("produce", posts, "--timezone", "Asia/Tokyo").returncode == 0
     cluster = rig.ask(lambda logs: join(logs, Wishes({"timezone": "Asia/Tokyo", "window": "1d"})))
     assert cluster.settings.window == "1d"
+
+
+def test_messages_that_expired_between_two_workers_are_counted_in_a_warning(rig):
+    rig.ask(lambda logs: create_topics(logs, [POSTS], 1))
+    rig.send(hours([0], 50), partitions=[0])
+    assert "expired" not in rig.drain("state", *SETTINGS).output
+    rig.send(hours([1], 50), partitions=[0])
+    rig.ask(lambda logs: logs.trim(POSTS, 70))
+    assert f"20 messages of {rig.prefix}.posts/0 expired unread" in rig.drain("state").output
